@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# Debian packages, unpacked into the cache and never installed, so that nothing needs root.
+
+debian_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# The mirror that this machine's apt uses for its own release.
+debian_mirror() {
+  local mirror
+  # shellcheck disable=SC2016 # $(...) is apt's syntax here.
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $(debian_release)" | sed -n 1p)
+  [[ -n $mirror ]] || die "apt has no source for this Debian release; set RULES_FATBIN_REGISTRY=public"
+  echo "$mirror"
+}
+
+# private_apt STATE ARGS... runs apt-get with its lists and downloads under STATE.
+private_apt() {
+  local state=$1
+  shift
+  apt-get -qq -c "$state/apt.conf" "$@"
+}
+
+# prepare_apt STATE SUITE STATUS_FILE. SUITE "host" means the machine's own sources.
+# Packages that STATUS_FILE lists count as installed.
+prepare_apt() {
+  local state=$1 suite=$2 status=$3
+  need apt-get
+  mkdir -p "$state"/{parts,lists/partial,archives/partial}
+  cat >"$state/apt.conf" <<END
+Dir::State::Lists "$state/lists";
+Dir::State::status "$status";
+Dir::Cache "$state";
+Debug::NoLocking "true";
+Acquire::Languages "none";
+Acquire::IndexTargets::deb::DEP-11::DefaultEnabled "false";
+APT::Sandbox::User "$(id -un)";
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+END
+  if [[ $suite != host ]]; then
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $suite main" >"$state/sources.list"
+    echo "Dir::Etc::SourceList \"$state/sources.list\"; Dir::Etc::SourceParts \"$state/parts\";" >>"$state/apt.conf"
+  fi
+  private_apt "$state" --error-on=any update
+}
+
+unpack_debs() { # ROOT DEB...
+  local root=$1 deb
+  shift
+  mkdir -p "$root"
+  for deb; do
+    dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink --no-same-owner -C "$root"
+  done
+}
+
+# unpack_alone ROOT SUITE PACKAGE... leaves the packages' dependencies out.
+unpack_alone() {
+  local root=$1 state=$1.apt
+  prepare_apt "$state" "$2" /dev/null
+  shift 2
+  (cd "$state/archives" && private_apt "$state" download "$@")
+  unpack_debs "$root" "$state"/archives/*.deb
+  rm -rf "$state"
+}
+
+install_debian_clang() { # DIR MAJOR
+  local llvm=$1/usr/lib/llvm-$2 library
+  unpack_alone "$1" host "clang-$2" "lld-$2" "libclang-cpp$2" "libllvm$2" "libclang-common-$2-dev" "libclang-rt-$2-dev" \
+    libz3-4 libxml2 libedit2
+  # The programs look for libraries in ../lib.
+  for library in "$1"/usr/lib/*-linux-gnu/*.so*; do
+    ln -sfn "$(realpath --relative-to="$llvm/lib" "$library")" "$llvm/lib/${library##*/}"
+  done
+  "$llvm/bin/clang++" --version
+}
+
+clang_path() { # MAJOR
+  local dir
+  if [[ $RULES_FATBIN_REGISTRY == local && ($1 == 19 || $1 == 22) ]]; then
+    dir=$(provide "debian-clang-$1" install_debian_clang "$1")
+    echo "$dir/usr/lib/llvm-$1/bin/clang++"
+  else
+    dir=$(provide "clang-$1" conda_create "clangxx=$1" "lld=$1")
+    echo "$dir/bin/clang++"
+  fi
+}
