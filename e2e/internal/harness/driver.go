@@ -1,0 +1,44 @@
+package harness
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// Driver runs the pair's plain nvcc or clang++ in dir, without Bazel, and must succeed. It adds only what the
+// driver needs to find the toolkit and to behave alike in every version.
+func (p Pair) Driver(t testing.TB, dir string, args ...string) {
+	t.Helper()
+	if p.Compiler == "nvcc" {
+		Exec(t, dir, filepath.Join(p.Toolkit(t), "bin", "nvcc"), args...)
+		return
+	}
+	target := p.TargetDir(t)
+	Exec(t, dir, p.ClangPath(t), slices.Concat([]string{
+		"--cuda-path=" + target, "-isystem", filepath.Join(target, "include", "cccl"),
+		// conda keeps ptxas and fatbinary outside the directory that has the headers.
+		"-B" + filepath.Join(p.Toolkit(t), "bin"),
+		"-Wno-unknown-cuda-version", "--no-offload-new-driver",
+	}, args)...)
+}
+
+// Link links objects with the host's g++ against the pair's shared runtime.
+func (p Pair) Link(t testing.TB, dir string, args ...string) {
+	t.Helper()
+	lib := filepath.Join(p.TargetDir(t), "lib")
+	Exec(t, dir, "g++", slices.Concat(args, []string{"-L" + lib, "-Wl,-rpath," + lib, "-lcudart"})...)
+}
+
+// Exec runs a program in dir, which must succeed, and gives what it printed.
+func Exec(t testing.TB, dir, program string, args ...string) string {
+	t.Helper()
+	cmd := exec.Command(program, args...)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
+}

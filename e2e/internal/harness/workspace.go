@@ -1,0 +1,179 @@
+// Package harness runs the real Bazel, through tools/dev, on modules that depend on this checkout.
+//
+// A new output base costs about half a minute, so tests share one workspace: a temporary copy of
+// e2e/workspace, in which each topic has a package. Tests that use it must not be parallel. A change of pair
+// or of flags makes Bazel analyse again and overwrite its outputs, so build many targets at once and look
+// at them before the next build.
+//
+// To iterate quickly, set RULES_FATBIN_E2E_DIR to a directory outside the checkout. The shared workspace,
+// its output base and its server then outlive the run, and the next run uses them again.
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// A Workspace is a Bazel module with its own output base.
+type Workspace struct {
+	Dir        string
+	OutputBase string
+	// BazelVersion overrides the default. Set it before the first command.
+	BazelVersion string
+
+	root string // Holds both directories.
+	used bool
+}
+
+func keptDir() string { return os.Getenv("RULES_FATBIN_E2E_DIR") }
+
+var (
+	shared     *Workspace
+	makeShared = sync.OnceValue(func() (err error) {
+		if shared, err = newWorkspace(keptDir()); err != nil {
+			return err
+		}
+		if err := os.CopyFS(shared.Dir, os.DirFS(templateDir())); err != nil {
+			return err
+		}
+		module, err := defaultModule()
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(shared.Dir, "MODULE.bazel"), []byte(module), 0o644)
+	})
+)
+
+// Main runs the tests and then removes the shared workspace. TestMain passes its result to os.Exit.
+func Main(m *testing.M) int {
+	code := m.Run()
+	if shared != nil && keptDir() == "" {
+		if err := shared.remove(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
+		}
+	}
+	return code
+}
+
+// Shared gives the workspace that all tests share.
+func Shared(t testing.TB) *Workspace {
+	t.Helper()
+	if err := makeShared(); err != nil {
+		t.Fatal(err)
+	}
+	return shared
+}
+
+// New makes a separate workspace that lasts as long as the test. It has only the shared one's MODULE.bazel
+// and .bazelrc, which the test may overwrite.
+func New(t testing.TB) *Workspace {
+	t.Helper()
+	w, err := newWorkspace("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := w.remove(); err != nil {
+			t.Error(err)
+		}
+	})
+	module, err := defaultModule()
+	if err != nil {
+		t.Fatal(err)
+	}
+	rc, err := os.ReadFile(filepath.Join(templateDir(), ".bazelrc"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Write(t, "MODULE.bazel", module)
+	w.Write(t, ".bazelrc", string(rc))
+	return w
+}
+
+func templateDir() string { return filepath.Join(Checkout(), "e2e", "workspace") }
+
+// defaultModule is the checked-in MODULE.bazel, made to find the checkout from anywhere.
+func defaultModule() (string, error) {
+	text, err := os.ReadFile(filepath.Join(templateDir(), "MODULE.bazel"))
+	return strings.Replace(string(text), `"../.."`, strconv.Quote(Checkout()), 1), err
+}
+
+// newWorkspace makes an empty workspace under root, or under a temporary directory if root is "".
+func newWorkspace(root string) (w *Workspace, err error) {
+	if root == "" {
+		root, err = os.MkdirTemp("", "rules_fatbin-e2e")
+	} else {
+		root, err = filepath.Abs(root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w = &Workspace{root: root, Dir: filepath.Join(root, "e2e-workspace"), OutputBase: filepath.Join(root, "e2e-output")}
+	if err := os.MkdirAll(w.Dir, 0o755); err != nil {
+		return nil, err
+	}
+	// The directory itself stays, since a kept server is running in it.
+	entries, err := os.ReadDir(w.Dir)
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(w.Dir, entry.Name())))
+	}
+	return w, err
+}
+
+func (w *Workspace) remove() error {
+	if w.used {
+		// This stops the server too, and copes with Bazel's read-only directories.
+		if out, err := w.command("clean", "--expunge").CombinedOutput(); err != nil {
+			return fmt.Errorf("removing %s: %w\n%s", w.OutputBase, err, out)
+		}
+	}
+	return os.RemoveAll(w.root)
+}
+
+func (w *Workspace) command(args ...string) *exec.Cmd {
+	w.used = true
+	cmd := exec.Command(devTool(), append([]string{"bazel", "--output_base=" + w.OutputBase}, args...)...)
+	cmd.Dir = w.Dir
+	cmd.Env = cmd.Environ()
+	if w.BazelVersion != "" {
+		cmd.Env = append(cmd.Env, "RULES_FATBIN_BAZEL="+w.BazelVersion)
+	}
+	return cmd
+}
+
+// Path gives the absolute form of a workspace-relative path.
+func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name) }
+
+// Write creates or replaces a file, and its directories.
+func (w *Workspace) Write(t testing.TB, name, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(w.Path(name)), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(w.Path(name), []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Read gives the content of a file.
+func (w *Workspace) Read(t testing.TB, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(w.Path(name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// ExecPath gives the absolute form of a path that an action uses, such as "bazel-out/k8-fastbuild/bin/x.o".
+func (w *Workspace) ExecPath(name string) string {
+	return filepath.Join(w.OutputBase, "execroot", "_main", name)
+}
