@@ -14,6 +14,7 @@ type Spawn struct {
 	Outputs  []string `json:"listedOutputs"`
 	Runner   string   // Such as "linux-sandbox", "remote" or "disk cache hit".
 	CacheHit bool
+	ExitCode int
 }
 
 // Spawns is the execution log of one build.
@@ -26,6 +27,14 @@ func (b Bazel) BuildLogged(t testing.TB, args ...string) (*Build, Spawns) {
 	log := filepath.Join(t.TempDir(), "execution.json")
 	build := b.Build(t, append([]string{"--execution_log_json_file=" + log}, args...)...)
 	return build, readJSONStream[Spawn](t, log)
+}
+
+// BuildFailsLogged is BuildFails, and also gives the execution log.
+func (b Bazel) BuildFailsLogged(t testing.TB, args ...string) (string, Spawns) {
+	t.Helper()
+	log := filepath.Join(t.TempDir(), "execution.json")
+	output := b.BuildFails(t, append([]string{"--execution_log_json_file=" + log}, args...)...)
+	return output, readJSONStream[Spawn](t, log)
 }
 
 // Ran leaves out the cache hits.

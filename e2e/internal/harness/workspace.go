@@ -10,8 +10,10 @@
 package harness
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,6 +34,8 @@ type Workspace struct {
 	used bool
 }
 
+const sharedModule = "e2e/workspace"
+
 func keptDir() string { return os.Getenv("RULES_FATBIN_E2E_DIR") }
 
 var (
@@ -40,14 +44,7 @@ var (
 		if shared, err = newWorkspace(keptDir()); err != nil {
 			return err
 		}
-		if err := os.CopyFS(shared.Dir, os.DirFS(templateDir())); err != nil {
-			return err
-		}
-		module, err := defaultModule()
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(shared.Dir, "MODULE.bazel"), []byte(module), 0o644)
+		return shared.copyModule(sharedModule, ".")
 	})
 )
 
@@ -76,6 +73,17 @@ func Shared(t testing.TB) *Workspace {
 // and .bazelrc, which the test may overwrite.
 func New(t testing.TB) *Workspace {
 	t.Helper()
+	return separate(t, sharedModule, "MODULE.bazel", ".bazelrc")
+}
+
+// Copy makes a separate workspace from a module in the checkout, such as "examples".
+func Copy(t testing.TB, module string) *Workspace {
+	t.Helper()
+	return separate(t, module, ".")
+}
+
+func separate(t testing.TB, module string, paths ...string) *Workspace {
+	t.Helper()
 	w, err := newWorkspace("")
 	if err != nil {
 		t.Fatal(err)
@@ -85,25 +93,40 @@ func New(t testing.TB) *Workspace {
 			t.Error(err)
 		}
 	})
-	module, err := defaultModule()
-	if err != nil {
+	if err := w.copyModule(module, paths...); err != nil {
 		t.Fatal(err)
 	}
-	rc, err := os.ReadFile(filepath.Join(templateDir(), ".bazelrc"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	w.Write(t, "MODULE.bazel", module)
-	w.Write(t, ".bazelrc", string(rc))
 	return w
 }
 
-func templateDir() string { return filepath.Join(Checkout(), "e2e", "workspace") }
-
-// defaultModule is the checked-in MODULE.bazel, made to find the checkout from anywhere.
-func defaultModule() (string, error) {
-	text, err := os.ReadFile(filepath.Join(templateDir(), "MODULE.bazel"))
-	return strings.Replace(string(text), `"../.."`, strconv.Quote(Checkout()), 1), err
+// copyModule copies files and directories of a module in the checkout, and makes its override find the
+// checkout from anywhere. It leaves out what running Bazel in that module may have put there.
+func (w *Workspace) copyModule(module string, paths ...string) error {
+	source := os.DirFS(filepath.Join(Checkout(), module))
+	override := strconv.Quote(strings.Repeat("../", strings.Count(module, "/")) + "..")
+	copyFile := func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || name == "MODULE.bazel.lock" {
+			return err
+		}
+		content, err := fs.ReadFile(source, name)
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if name == "MODULE.bazel" {
+			content = bytes.Replace(content, []byte(override), []byte(strconv.Quote(Checkout())), 1)
+		}
+		return errors.Join(os.MkdirAll(filepath.Dir(w.Path(name)), 0o755), os.WriteFile(w.Path(name), content, info.Mode()))
+	}
+	for _, path := range paths {
+		if err := fs.WalkDir(source, path, copyFile); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // newWorkspace makes an empty workspace under root, or under a temporary directory if root is "".
@@ -138,9 +161,12 @@ func (w *Workspace) remove() error {
 	return os.RemoveAll(w.root)
 }
 
+// This ends the server of a test run that was killed before it could clean up.
+const idleLimit = "--max_idle_secs=900"
+
 func (w *Workspace) command(args ...string) *exec.Cmd {
 	w.used = true
-	cmd := exec.Command(devTool(), append([]string{"bazel", "--output_base=" + w.OutputBase}, args...)...)
+	cmd := exec.Command(devTool(), append([]string{"bazel", "--output_base=" + w.OutputBase, idleLimit}, args...)...)
 	cmd.Dir = w.Dir
 	cmd.Env = cmd.Environ()
 	if w.BazelVersion != "" {
