@@ -1,0 +1,83 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+var runsTitles = map[string]string{
+	runsNative: "natively", runsJIT: "by JIT", runsLTOLink: "by LTO link", runsNever: "not at all",
+}
+
+func (r *report) writeGPUs(out io.Writer) {
+	if len(r.GPUs) == 0 {
+		fmt.Fprintln(out, "\nIt has no kernels or device variables, so it needs no particular GPU.")
+		return
+	}
+	gpus := map[string][]string{}
+	for _, gpu := range r.GPUs {
+		name := gpu.ComputeCapability
+		if gpu.Example != "" {
+			name += " (" + gpu.Example + ")"
+		}
+		gpus[gpu.Runs] = append(gpus[gpu.Runs], name)
+	}
+	if r.LaterGPUs != "" {
+		gpus[r.LaterGPUs] = append(gpus[r.LaterGPUs], "later generations")
+	}
+
+	rows := table{align: "l"}
+	// A stored report may have values that a later release added.
+	for _, runs := range slices.Concat([]string{runsNative, runsJIT, runsLTOLink, runsNever}, slices.Sorted(maps.Keys(gpus))) {
+		title := cmp.Or(runsTitles[runs], runs)
+		for _, line := range wrap(gpus[runs], lineWidth-len("  by LTO link  ")) {
+			rows.add(title, line)
+			title = ""
+		}
+		delete(gpus, runs)
+	}
+	if r.NeedsDeviceLink {
+		fmt.Fprintln(out, "\nAfter a device link, it runs on")
+	} else {
+		fmt.Fprintln(out, "\nIt runs on")
+	}
+	rows.write(out)
+	r.writeLackingFatbins(out)
+}
+
+// writeLackingFatbins explains the GPUs that the list of images seems to cover, but one source does not.
+func (r *report) writeLackingFatbins(out io.Writer) {
+	const mostListed = 5
+	lacking := map[int][]string{}
+	for _, gpu := range r.GPUs {
+		for _, index := range gpu.LackingFatbins {
+			lacking[index] = append(lacking[index], gpu.ComputeCapability)
+		}
+	}
+	for listed, index := range slices.Sorted(maps.Keys(lacking)) {
+		if listed == mostListed {
+			fmt.Fprintf(out, "  The same goes for %s; --json has them all.\n", counted(len(lacking)-listed, "more fatbin"))
+			break
+		}
+		sentence := fmt.Sprintf("%s, has nothing for %s.", r.fatbinTitle(index), strings.Join(lacking[index], ", "))
+		if kernel, found := r.firstKernel(index); found {
+			sentence += " It holds " + shortName(kernel, shortNameWidth) + "."
+		}
+		fmt.Fprintln(out, " ", printable(sentence))
+	}
+}
+
+func (r *report) firstKernel(index int) (kernelReport, bool) {
+	if index >= 0 && index < len(r.Fatbins) {
+		for _, image := range r.Fatbins[index].Images {
+			if len(image.Kernels) > 0 {
+				return image.Kernels[0], true
+			}
+		}
+	}
+	return kernelReport{}, false
+}

@@ -1,0 +1,144 @@
+// Inspect lists the device code in a file, and the GPUs that can run it. docs/inspect.md is its manual.
+package main
+
+import (
+	"bufio"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin"
+)
+
+const usage = `usage: inspect [--full | --json] FILE
+
+Lists the device code in a program, library, object, archive, fatbin, cubin or
+PTX file, and the GPUs that can run it. FILE may also be a report saved from --json.
+
+  --full  list every fatbin, and every kernel for each architecture, under its whole name
+  --json  print a report for programs to read`
+
+var errUsage = errors.New(usage)
+
+func main() {
+	err := run(os.Args[1:], os.Stdout)
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "inspect:", err)
+	if errors.Is(err, errUsage) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func run(args []string, stdout io.Writer) error {
+	options, err := parseArgs(args)
+	if errors.Is(err, flag.ErrHelp) {
+		_, err = fmt.Fprintln(stdout, usage)
+		return err
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n\n%w", err, errUsage)
+	}
+	report, err := load(options.path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(stdout)
+	if options.json {
+		if err := report.writeJSON(out); err != nil {
+			return err
+		}
+	} else {
+		report.writeTables(out, options.full)
+	}
+	return out.Flush()
+}
+
+type options struct {
+	path       string
+	json, full bool
+}
+
+func parseArgs(args []string) (options, error) {
+	var parsed options
+	flags := flag.NewFlagSet("inspect", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.BoolVar(&parsed.json, "json", false, "")
+	flags.BoolVar(&parsed.full, "full", false, "")
+	// Package flag stops at the first file, and people put flags after it too.
+	var paths []string
+	for {
+		if err := flags.Parse(args); err != nil {
+			return parsed, err
+		}
+		if flags.NArg() == 0 {
+			break
+		}
+		paths, args = append(paths, flags.Arg(0)), flags.Args()[1:]
+	}
+	if len(paths) != 1 {
+		return parsed, fmt.Errorf("name one file, not %d", len(paths))
+	}
+	parsed.path = paths[0]
+	return parsed, nil
+}
+
+func load(path string) (*report, error) {
+	resolved := path
+	// `bazel run` starts the program in its runfiles. filepath.Join would misread ".." after a symlink.
+	if dir := os.Getenv("BUILD_WORKING_DIRECTORY"); dir != "" && !filepath.IsAbs(path) {
+		resolved = dir + string(filepath.Separator) + path
+	}
+	data, release, err := mapFile(resolved)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	loaded, err := describe(path, data)
+	switch {
+	case errors.Is(err, fatbin.ErrDamaged):
+		return nil, fmt.Errorf("%s: %w; build or copy it again", path, err)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return loaded, nil
+}
+
+func describe(path string, data []byte) (*report, error) {
+	if isJSON(data) {
+		return readReport(data)
+	}
+	file, err := fatbin.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return newReport(path, len(data), file), nil
+}
+
+// mapFile does not read the file, since CUDA libraries reach gigabytes and most of that is never looked at.
+func mapFile(path string) (data []byte, release func(), err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !info.Mode().IsRegular():
+		return nil, nil, fmt.Errorf("%s is not a regular file; name a program, library, object or fatbin", path)
+	case info.Size() == 0:
+		return nil, func() {}, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if data, err = syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE); err != nil {
+		return nil, nil, fmt.Errorf("mapping %s: %w", path, err)
+	}
+	return data, func() { _ = syscall.Munmap(data) }, nil
+}
