@@ -8,6 +8,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/klauspost/compress v1.18.0
+	github.com/mattn/go-shellwords v1.0.17
 	github.com/pierrec/lz4/v4 v4.1.27
 	google.golang.org/protobuf v1.36.10
 )

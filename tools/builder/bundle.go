@@ -1,0 +1,71 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
+)
+
+// bundleVerb packs cubins and PTX into a fatbin, bare or in a data object.
+func bundleVerb(flags *flag.FlagSet) func(*job) error {
+	source := declareUnit(flags)
+	fatbinary := flags.String("fatbinary", "", "the bundler")
+	step := flags.String("step", "", "the plan's flags")
+	images := list(flags, "image", "an arch, a tab and a file")
+	cpu := flags.String("cpu", "", "write a data object for this CPU")
+	relocatable := flags.Bool("rdc", false, "the device code is relocatable")
+
+	return func(j *job) error {
+		stepFlags, err := facts.ReadFlags(*step)
+		if err != nil {
+			return err
+		}
+		if at := slices.Index(stepFlags, "--ident"); at >= 0 {
+			stepFlags[at] = "--ident=" + *source.name
+		}
+		if *cpu == "" {
+			return writeFatbin(j, *fatbinary, stepFlags, *images, j.Output(j.output))
+		}
+		machine, err := elfobj.MachineFor(*cpu)
+		if err != nil {
+			return err
+		}
+		fatbin := j.Scratch("bundle.fatbin")
+		if err := writeFatbin(j, *fatbinary, stepFlags, *images, fatbin); err != nil {
+			return err
+		}
+		return glue.WriteImageObject(j.Output(j.output), machine, source.unit(j), fatbin, *relocatable)
+	}
+}
+
+// writeFatbin writes to output, which is in the scratch directory.
+func writeFatbin(j *job, fatbinary string, args, images []string, output string) error {
+	args = append(args, "--create="+filepath.Base(output))
+	for i, image := range images {
+		parts, err := fields(image, 2)
+		if err != nil {
+			return err
+		}
+		archName, path := parts[0], parts[1]
+		if info, err := os.Stat(path); err != nil {
+			return err
+		} else if info.Size() == 0 {
+			continue // A link that a library offers has failed. The glue reports that.
+		}
+		name := fmt.Sprintf("image%d%s", i, filepath.Ext(path))
+		if err := j.Alias(path, name); err != nil {
+			return err
+		}
+		kind := map[string]string{".cubin": "elf", ".ptx": "ptx", ".ltoir": "nvvm"}[filepath.Ext(path)]
+		args = append(args, fmt.Sprintf("--image3=kind=%s,sm=%s,file=%s", kind, arch.Version(archName), name))
+	}
+	return j.Run(action.Command{Tool: fatbinary, Args: args, InScratch: true})
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/devicelink"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+)
+
+// deviceLinkVerb links the relocatable device code of a closure for one arch.
+func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
+	var link devicelink.Link
+	compiler := declareClang(flags)
+	flags.StringVar(&link.Arch, "arch", "", "the arch")
+	flags.StringVar(&link.Nvlink, "nvlink", "", "the linker")
+	flags.StringVar(&link.Ptxas, "ptxas", "", "the assembler, for link-time optimisation")
+	flags.StringVar(&link.Libnvvm, "libnvvm", "", "nvlink's optimiser")
+	flags.StringVar(&link.DeviceRuntime, "device-runtime", "", "libcudadevrt.a")
+	cpu := flags.String("cpu", "", "the target's CPU")
+	step := flags.String("step", "", "the link's plan")
+	resultOutput := flags.String("result", "", "where to write how the link ended")
+	offered := flags.Bool("offered", false, "a library offers this link, so a failure must wait until a program uses it")
+	inputs := list(flags, "input", "a label, a tab and a cubin, PTX or IR file")
+	prebuilt := list(flags, "prebuilt", "a label, an archive or object, and its facts, with tabs between")
+	sealed := list(flags, "sealed", "a label whose device code another link holds")
+	options := list(flags, "option", "one of device_linkopts")
+
+	return func(j *job) error {
+		machine, err := elfobj.MachineFor(*cpu)
+		if err != nil {
+			return err
+		}
+		link.Action, link.CPU, link.Plan, link.Options = j.Action, machine.NvlinkName, &facts.LinkPlan{}, unwrapLinkOptions(*options)
+		if err := facts.Read(*step, link.Plan); err != nil {
+			return err
+		}
+		if link.Inputs, err = linkInputs(*inputs, *prebuilt, *sealed); err != nil {
+			return err
+		}
+		if compiler.selected() {
+			if link.Clang, err = compiler.driver(j); err != nil {
+				return err
+			}
+		}
+		cubin := j.Output(j.output)
+		result, err := link.Run(cubin)
+		if err != nil {
+			return err
+		}
+		if len(result.GetErrors()) > 0 && !*offered {
+			return fmt.Errorf("the device link for %s failed:\n  %s", link.Arch, strings.Join(result.GetErrors(), "\n  "))
+		}
+		if _, err := os.Stat(cubin); errors.Is(err, os.ErrNotExist) || len(result.GetErrors()) > 0 {
+			if err := os.WriteFile(cubin, nil, 0o666); err != nil {
+				return err
+			}
+		}
+		return facts.Write(j.Output(*resultOutput), result)
+	}
+}
+
+// unwrapLinkOptions accepts options as they are written for nvcc.
+func unwrapLinkOptions(options []string) []string {
+	var plain []string
+	for _, option := range options {
+		for _, wrapper := range []string{"-Xnvlink", "--nvlink-options"} {
+			if rest, wrapped := strings.CutPrefix(option, wrapper); wrapped {
+				option = strings.TrimPrefix(rest, "=")
+			}
+		}
+		if option != "" {
+			plain = append(plain, option)
+		}
+	}
+	return plain
+}
+
+func linkInputs(own, prebuilt, sealed []string) ([]devicelink.Input, error) {
+	var inputs []devicelink.Input
+	for _, value := range own {
+		parts, err := fields(value, 2)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, devicelink.Input{Label: parts[0], Path: parts[1]})
+	}
+	for _, value := range prebuilt {
+		parts, err := fields(value, 3)
+		if err != nil {
+			return nil, err
+		}
+		var contents facts.Prebuilt
+		if err := facts.Read(parts[2], &contents); err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, devicelink.Input{Label: parts[0], Path: parts[1], Modules: contents.GetModules()})
+	}
+	isSealed := set(sealed)
+	return slices.DeleteFunc(inputs, func(input devicelink.Input) bool { return isSealed[input.Label] }), nil
+}
+
+func set(values []string) map[string]bool {
+	members := map[string]bool{}
+	for _, value := range values {
+		members[value] = true
+	}
+	return members
+}

@@ -1,0 +1,106 @@
+// The builder runs every action of rules_fatbin. Its first argument is the verb; each verb has a file.
+// Its command line is private to the rules.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+)
+
+// A verb declares its flags and returns what runs once they are parsed.
+type verb func(*flag.FlagSet) func(*job) error
+
+var verbs = map[string]verb{
+	"archive":     archiveVerb,
+	"assemble":    assembleVerb,
+	"bundle":      bundleVerb,
+	"codegen":     codegenVerb,
+	"device-link": deviceLinkVerb,
+	"embed":       embedVerb,
+	"entries":     entriesVerb,
+	"glue":        glueVerb,
+	"host":        hostVerb,
+	"import":      importVerb,
+	"plan":        planVerb,
+	"preprocess":  preprocessVerb,
+}
+
+// job is what every verb is given.
+type job struct {
+	*action.Action
+	label  string
+	output string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stderr)
+	stop()
+	if err != nil {
+		if !errors.Is(err, action.ErrReported) {
+			fmt.Fprintln(os.Stderr, err)
+		}
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, stderr io.Writer) error {
+	if len(args) == 0 || verbs[args[0]] == nil {
+		return errors.New("usage: builder VERB --output=FILE [FLAGS]; only the rules of rules_fatbin should run this program")
+	}
+	var j job
+	flags := flag.NewFlagSet(args[0], flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&j.label, "label", "", "the target")
+	flags.StringVar(&j.output, "output", "", "the main output")
+	verbose := flags.Bool("verbose", false, "print each command, and keep the scratch directory")
+	perform := verbs[args[0]](flags)
+
+	args, err := expandParams(args[1:])
+	if err == nil {
+		err = flags.Parse(args)
+	}
+	if err != nil {
+		return fmt.Errorf("builder %s: %w; a prebuilt builder must come from the same release as the rules", flags.Name(), err)
+	}
+	if j.output == "" {
+		return fmt.Errorf("builder %s: --output is missing", flags.Name())
+	}
+	if j.Action, err = action.Begin(ctx, j.output, stderr); err != nil {
+		return err
+	}
+	if j.Verbose = *verbose; !j.Verbose {
+		defer j.Close()
+	}
+	if err := perform(&j); err != nil {
+		return fmt.Errorf("%s: %w", j.label, err)
+	}
+	return j.Commit()
+}
+
+// expandParams reads the file that Bazel writes, an argument to a line, when a command line is too long.
+func expandParams(args []string) ([]string, error) {
+	var expanded []string
+	for _, arg := range args {
+		path, isFile := strings.CutPrefix(arg, "--params=")
+		if !isFile {
+			expanded = append(expanded, arg)
+			continue
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		expanded = append(expanded, strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")...)
+	}
+	return expanded, nil
+}

@@ -1,0 +1,124 @@
+package action
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// ErrReported means that the user has already been told what failed.
+var ErrReported = errors.New("a tool failed")
+
+// Command is one run of a tool. No shell is involved.
+type Command struct {
+	Tool string
+	Args []string
+	Env  []string
+	// InScratch runs the tool in the scratch directory and not in the execution root.
+	InScratch bool
+	Stdin     io.Reader
+	// Stdout, if set, takes standard output, which otherwise counts among the tool's messages.
+	Stdout io.Writer
+	// ResponseFile says that the tool reads @FILE as gcc does.
+	ResponseFile bool
+	// Advise may explain a failure, given the tool's messages. It returns "" if it has nothing to add.
+	Advise func(messages string) string
+}
+
+// Linux limits one argument or environment string to 128 KiB, and gcc passes all its flags on in one.
+const longCommandLine = 100_000
+
+// Run runs the command and prints its messages.
+func (a *Action) Run(command Command) error {
+	messages, err := a.Capture(command)
+	fmt.Fprint(a.Stderr, messages)
+	if errors.Is(err, ErrReported) && command.Advise != nil {
+		if advice := command.Advise(messages); advice != "" {
+			return errors.New(advice)
+		}
+	}
+	return err
+}
+
+// Capture runs the command and returns its messages, with paths made relative to the workspace.
+// If the tool fails and says why, the error is ErrReported, and printing the messages is up to the caller.
+func (a *Action) Capture(command Command) (string, error) {
+	cmd, err := a.prepare(command)
+	if err != nil {
+		return "", err
+	}
+	var output bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, &output
+	if cmd.Stdout == nil {
+		cmd.Stdout = &output
+	}
+	err = cmd.Run()
+	messages := strings.NewReplacer(a.root+"/", "", "/proc/self/cwd/", "").Replace(output.String())
+
+	var exit *exec.ExitError
+	switch {
+	case err == nil:
+		return messages, nil
+	case a.ctx.Err() != nil:
+		return messages, errors.New("interrupted")
+	case errors.As(err, &exit) && exit.Exited() && messages != "":
+		return messages, ErrReported
+	case errors.As(err, &exit) && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL:
+		return messages, fmt.Errorf("%s was killed, most likely for lack of memory; lower --jobs", filepath.Base(command.Tool))
+	default:
+		return messages, fmt.Errorf("%s: %w", filepath.Base(command.Tool), err)
+	}
+}
+
+func (a *Action) prepare(command Command) (*exec.Cmd, error) {
+	tool, args := command.Tool, command.Args
+	if a.Verbose {
+		fmt.Fprintln(a.Stderr, strings.Join(quoteAll(append([]string{tool}, args...)), " "))
+	}
+	if command.ResponseFile && len(strings.Join(args, " ")) > longCommandLine {
+		path := a.Scratch("response")
+		if err := WriteResponseFile(path, args); err != nil {
+			return nil, err
+		}
+		args = []string{"@" + path}
+	}
+	if command.InScratch {
+		tool = a.Abs(tool)
+	}
+	cmd := exec.CommandContext(a.ctx, tool, args...)
+	if command.InScratch {
+		cmd.Dir = a.scratch
+	}
+	// Compilers record $PWD in debug information. This spelling is the same in every sandbox,
+	// and a debugger started in the workspace resolves it.
+	cmd.Env = append(append(os.Environ(), "PWD=/proc/self/cwd"), command.Env...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	return cmd, nil
+}
+
+// WriteResponseFile writes args as gcc and clang read them from @FILE.
+func WriteResponseFile(path string, args []string) error {
+	var text strings.Builder
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	for _, arg := range args {
+		text.WriteString(`"` + escape.Replace(arg) + "\"\n")
+	}
+	return os.WriteFile(path, []byte(text.String()), 0o666)
+}
+
+func quoteAll(words []string) []string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$`&|;<>()[]{}*?#~!") {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return quoted
+}

@@ -1,0 +1,162 @@
+package clang
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/unit"
+)
+
+const archListMacro = "__CUDA_ARCH_LIST__"
+
+// Preprocess writes the source with its includes spliced in and its macros unexpanded. Compiling that
+// text gives the warnings, notes and columns of a direct compile, which fully expanded text does not.
+//
+// It returns the flags that define the arch list for that compile. They hold the real list only if the
+// text expands it, so that adding an arch leaves the others' code generation alone.
+func (d *Driver) Preprocess(flags, inputArgs []string, output string) ([]string, error) {
+	// Warnings would come twice: the compile preprocesses the text again.
+	err := d.action.Run(d.Command(flags, inputArgs, []string{"-w", "-E", "-frewrite-includes", "-o", output}))
+	if err != nil {
+		return nil, err
+	}
+	at := slices.Index(flags, "-U"+archListMacro)
+	if at < 0 {
+		return nil, errors.New("the plan does not set " + archListMacro)
+	}
+	archList := flags[at : at+2]
+	// Defined, because #ifdef is the one test that the rewriting leaves for the compile to evaluate.
+	unknownList := []string{archList[0], "-D" + archListMacro + "=" + archListMacro}
+	reads, err := d.expandsDifferently(output, flags, unknownList)
+	if reads {
+		return archList, err
+	}
+	return unknownList, err
+}
+
+// expandsDifferently reports whether the text at path expands to something else once override is added to flags.
+func (d *Driver) expandsDifferently(path string, flags, override []string) (bool, error) {
+	if mentions, err := fileContains(path, archListMacro); err != nil || !mentions {
+		return false, err
+	}
+	expand := func(output string, more []string) error {
+		_, err := d.action.Capture(d.Command(withoutForcedIncludes(flags), more, []string{"-nocudainc", "-w", "-E", "-P", path, "-o", output}))
+		return err
+	}
+	without, with := d.action.Scratch("without.ii"), d.action.Scratch("with.ii")
+	// Text that cannot be expanded is left for the compile to report.
+	if expand(without, override) != nil {
+		return true, nil //nolint:nilerr // See above.
+	}
+	if mentions, err := fileContains(without, archListMacro); err != nil || mentions {
+		return true, err
+	}
+	// A macro may still count the list's entries, or the like.
+	if expand(with, nil) != nil {
+		return true, nil //nolint:nilerr // See above.
+	}
+	withSum, err := digest(with)
+	if err != nil {
+		return false, err
+	}
+	withoutSum, err := digest(without)
+	return !bytes.Equal(withSum, withoutSum), err
+}
+
+func fileContains(path, word string) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	reader := bufio.NewReaderSize(file, 1<<16)
+	for {
+		window, err := reader.Peek(reader.Size())
+		if bytes.Contains(window, []byte(word)) {
+			return true, nil
+		} else if errors.Is(err, io.EOF) {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		_, _ = reader.Discard(len(window) - len(word)) // These bytes are buffered.
+	}
+}
+
+func digest(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hash.Sum(nil), err
+}
+
+// DeviceCompile is the compilation of what Preprocess wrote.
+type DeviceCompile struct {
+	Flags        []string
+	Unit         unit.Unit
+	Source, Text string
+}
+
+// GeneratePTX compiles the text to PTX.
+func (d *Driver) GeneratePTX(c DeviceCompile, output string) error {
+	return d.compileText(c, "-S", "-o", output)
+}
+
+// GenerateIR compiles the text to bitcode for link-time optimisation.
+func (d *Driver) GenerateIR(c DeviceCompile, output string) error {
+	text, mergeable := d.action.Scratch("device.ll"), d.action.Scratch("mergeable.ll")
+	if err := d.compileText(c, "-S", "-emit-llvm", "-o", text); err != nil {
+		return err
+	}
+	if err := action.RewriteLines(text, mergeable, allowMixedFlushing); err != nil {
+		return err
+	}
+	return d.action.Run(action.Command{Tool: d.path, Args: []string{
+		"-cc1", "-triple", deviceTriple, "-emit-llvm-bc", "-disable-llvm-passes", "-x", "ir", mergeable, "-o", output,
+	}})
+}
+
+// compileText reads from standard input, so that no path of the output tree enters the code.
+func (d *Driver) compileText(c DeviceCompile, outputArgs ...string) error {
+	text, err := os.Open(c.Text)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	command := d.Command(withoutForcedIncludes(c.Flags), IDFlags(c.Unit), outputArgs,
+		[]string{"-nocudainc", "-Xclang", "-main-file-name", "-Xclang", filepath.Base(c.Source), "-"})
+	command.Stdin = text
+	return d.action.Run(command)
+}
+
+// withoutForcedIncludes drops -include, whose files are in the text already.
+func withoutForcedIncludes(flags []string) []string {
+	var kept []string
+	for i := 0; i < len(flags); i++ {
+		if flags[i] == "-include" || flags[i] == "--include" {
+			i++
+		} else if !strings.HasPrefix(flags[i], "--include=") && !strings.HasPrefix(flags[i], "-include") {
+			kept = append(kept, flags[i])
+		}
+	}
+	return kept
+}
+
+// allowMixedFlushing lets sources with and without denormal flushing be linked. LLVM refuses modules
+// that disagree on this flag, although by now it has been applied, and each function carries its own mode.
+func allowMixedFlushing(line string) string {
+	const mustAgree, takeLargest = `!{i32 4, !"nvvm-reflect-ftz"`, `!{i32 7, !"nvvm-reflect-ftz"`
+	return strings.Replace(line, mustAgree, takeLargest, 1)
+}

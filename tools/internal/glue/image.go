@@ -1,0 +1,67 @@
+// Package glue writes what joins host objects to device code: the objects that hold fatbins, and the
+// code that registers a device link with the CUDA runtime.
+package glue
+
+import (
+	"io"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/unit"
+)
+
+// The sections in which NVIDIA's tools look.
+const (
+	ImageSection            = ".nv_fatbin"
+	RelocatableImageSection = "__nv_relfatbin"
+	ModuleIDSection         = "__nv_module_id"
+)
+
+// EmptyFatbin is a fatbin with no images.
+const EmptyFatbin = "\x50\xed\x55\xba\x01\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+
+// WriteImageObject writes the object that holds the fatbin of one source.
+func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, fatbin string, relocatable bool) error {
+	object := elfobj.Data{Machine: machine}
+	image := elfobj.Blob{Section: ImageSection, Symbols: []string{u.ImageSymbol()}}
+	if relocatable {
+		image.Section = RelocatableImageSection
+		image.Symbols = append(image.Symbols, u.PresenceSymbol())
+		// nvlink wants the id beside the fatbin, should someone link this archive outside Bazel.
+		object.Blobs = []elfobj.Blob{textBlob(ModuleIDSection, u.ID()+"\x00")}
+		// A link that a library offers comes last on the command line, when bfd has passed the runtime by.
+		object.Wants = []string{"__cudaRegisterFatBinary"}
+	}
+	return writeWithImage(output, object, image, fatbin)
+}
+
+func textBlob(section, text string) elfobj.Blob {
+	return elfobj.Blob{Section: section, Size: int64(len(text)), Content: strings.NewReader(text)}
+}
+
+// WriteArrayObject writes an object in which symbol is the file at path and then a NUL. It returns the file's size.
+func WriteArrayObject(output string, machine elfobj.Machine, symbol, path string) (int64, error) {
+	file, size, err := action.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	array := elfobj.Blob{
+		Section: ".rodata." + symbol, Symbols: []string{symbol}, Exported: true,
+		Size: size + 1, Content: io.MultiReader(file, strings.NewReader("\x00")),
+	}
+	return size, action.WriteFile(output, elfobj.Data{Machine: machine, Blobs: []elfobj.Blob{array}}.Write)
+}
+
+// writeWithImage streams the file at fatbin into image, and writes object with that added.
+func writeWithImage(output string, object elfobj.Data, image elfobj.Blob, fatbin string) error {
+	file, size, err := action.Open(fatbin)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	image.Size, image.Content = size, file
+	object.Blobs = append(object.Blobs, image)
+	return action.WriteFile(output, object.Write)
+}

@@ -1,0 +1,70 @@
+// Package includes turns a target's include directories into flags, and finds the headers that a
+// compiler did not read.
+package includes
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// anyConfiguration stands for the configuration in the directory of generated headers. Bazel's path
+// mapping rewrites the paths of files but not strings, so the rules send directories in this form.
+const anyConfiguration = "bazel-out/*/"
+
+// Flags returns flag followed by a directory, for each of dirs. A generated directory is looked for
+// in every configuration that one of files comes from.
+func Flags(flag string, dirs, files []string) []string {
+	roots := outputRoots(files)
+	var flags []string
+	for _, dir := range dirs {
+		rest, generated := strings.CutPrefix(dir, anyConfiguration)
+		if !generated {
+			flags = append(flags, flag, dir)
+			continue
+		}
+		for _, root := range roots {
+			flags = append(flags, flag, root+rest)
+		}
+	}
+	return flags
+}
+
+func outputRoots(files []string) []string {
+	var roots []string
+	for _, file := range files {
+		rest, generated := strings.CutPrefix(file, "bazel-out/")
+		if !generated {
+			continue
+		}
+		root := file[:len(file)-len(rest)+strings.IndexByte(rest, '/')+1]
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// Unused returns the headers that are not among the files read. A header may be a generated directory.
+// A file that was read under an absolute path keeps every header with the same base name in use:
+// compilers may resolve symbolic links, and a header wrongly called unused means stale output.
+func Unused(headers, read []string) []string {
+	used := map[string]bool{}
+	resolvedNames := map[string]bool{}
+	for _, file := range read {
+		for file = path.Clean(file); file != "." && file != "/"; file = path.Dir(file) {
+			if path.IsAbs(file) {
+				resolvedNames[path.Base(file)] = true
+			} else {
+				used[file] = true
+			}
+		}
+	}
+	var unused []string
+	for _, header := range headers {
+		if !used[header] && !resolvedNames[path.Base(header)] {
+			unused = append(unused, header)
+		}
+	}
+	return unused
+}
