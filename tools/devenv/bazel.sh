@@ -26,14 +26,15 @@ print_env() {
 }
 
 bazelrc_text() { # BAZEL_PREFIX
-  local registry
+  local registry downloader_flag=downloader_config
+  [[ $1 != */bazel-7.* ]] || downloader_flag=experimental_downloader_config
   echo "common --disk_cache='$cache/disk-cache'"
   [[ $RULES_FATBIN_REGISTRY == local ]] || return 0
   need go
   registry=$(local_registry "$1")
   cat <<END
 common --registry='file://$registry'
-common --experimental_downloader_config='$registry/downloader.cfg'
+common --$downloader_flag='$registry/downloader.cfg'
 common --lockfile_mode=off
 common --noenable_workspace
 common --incompatible_autoload_externally=

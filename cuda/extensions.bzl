@@ -1,0 +1,5 @@
+"""The module extension that makes `@cuda`."""
+
+load("//cuda/private/toolkit:extension.bzl", _toolchain = "toolchain")
+
+toolchain = _toolchain

@@ -1,0 +1,61 @@
+"""CudaDeviceLink: links the relocatable device code of a closure for one arch."""
+
+load("//cuda/private:labels.bzl", "display")
+load(":files.bzl", "declare")
+load(":run.bzl", "add_clang", "builder_args", "run_builder")
+
+def _input_arg(file):
+    return "--input={}\t{}".format(display(file.owner), file.path)
+
+def _prebuilt_arg(prebuilt):
+    return "--prebuilt={}\t{}\t{}".format(display(prebuilt.facts.owner), prebuilt.file.path, prebuilt.facts.path)
+
+def _option_args(options):
+    return ["--option=" + option for option in options]
+
+def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
+    """Links for one arch.
+
+    Args:
+      ctx: The rule's context.
+      toolchain: The CUDA toolchain.
+      cpu: The target's CPU.
+      step: The plan's File.
+      code: The closure's DeviceCodeInfo.
+      arch: A real arch. For a virtual one, the link only finds out which modules take part.
+      files: The depset of cubins, IR or PTX for that arch.
+      lto: Whether nvlink may have to optimise IR.
+      offered: Whether a library offers the link, so that a failure must wait until a program uses it.
+
+    Returns:
+      The linked cubin, and the File that says how the link ended.
+    """
+    cubin, result = declare(ctx, "link/{}.cubin".format(arch)), declare(ctx, "link/{}.result".format(arch))
+    tools = toolchain.tools
+    inputs = {"device-runtime": toolchain.device_runtime, "nvlink": tools.nvlink, "step": step}
+    args = builder_args(ctx)
+    if lto:
+        inputs |= {"libdevice": tools.libdevice, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
+        add_clang(args, toolchain)
+    for name, file in (inputs | {"result": result}).items():
+        args.add(file, format = "--" + name + "=%s")
+    args.add(arch, format = "--arch=%s")
+    args.add(cpu, format = "--cpu=%s")
+    if offered:
+        args.add("--offered")
+    args.add_all(files, map_each = _input_arg)
+    args.add_all(code.prebuilt, map_each = _prebuilt_arg)
+    args.add_all(code.sealed, format_each = "--sealed=%s")
+    args.add_all(code.linkopts, map_each = _option_args)
+    run_builder(
+        ctx,
+        "device-link",
+        args,
+        mnemonic = "CudaDeviceLink",
+        doing = "Linking device code ({})".format(arch),
+        inputs = inputs.values() + [files, code.link_inputs] + ([toolchain.clang_files] if lto else []),
+        outputs = [cubin, result],
+        # The options may name generated files, and only flattening them would tell.
+        mappable = not code.linkopts,
+    )
+    return cubin, result

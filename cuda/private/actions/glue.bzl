@@ -1,0 +1,64 @@
+"""CudaGlue: the host side of a device link."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//cuda/private:host_toolchain.bzl", "in_both_forms")
+load(":files.bzl", "declare")
+load(":run.bzl", "builder_args", "run_builder")
+
+def compile_glue(host, name, sources):
+    """Compiles generated C once, in a form that suits programs and shared libraries.
+
+    Args:
+      host: The host toolchain.
+      name: A name for the objects' directory.
+      sources: A list of File.
+
+    Returns:
+      A CcCompilationOutputs.
+    """
+
+    # Users cannot act on a warning here, and the symbols must be in the archive's index whatever the archiver.
+    _, outputs = cc_common.compile(name = name, srcs = sources, user_compile_flags = ["-w", "-fno-lto"], **host.cc)
+    return in_both_forms(host, outputs.pic_objects or outputs.objects)
+
+def glue(ctx, *, toolchain, host, code, fatbin, results, errors):
+    """Writes and compiles what registers a device link with the runtime.
+
+    Args:
+      ctx: The rule's context.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      code: The closure's DeviceCodeInfo.
+      fatbin: The linked fatbin.
+      results: The Files that say how each arch's link ended.
+      errors: Messages that must fail the host link of whoever uses this link.
+
+    Returns:
+      A struct of `objects`, a list of CcCompilationOutputs, and `claims`, the one File among them
+      that collides with any other link of the same libraries.
+    """
+    source = declare(ctx, "link/register.c")
+    objects = {name: declare(ctx, "link/{}.o".format(name)) for name in ["claims", "cudadevrt", "image"]}
+    inputs = {"device-runtime": toolchain.device_runtime, "fatbin": fatbin}
+    args = builder_args(ctx)
+    for name, file in (inputs | objects).items():
+        args.add(file, format = "--" + name + "=%s")
+    args.add(host.cpu, format = "--cpu=%s")
+    args.add_all(code.units, format_each = "--unit=%s")
+    args.add_all(code.covers, format_each = "--covers=%s")
+    args.add_all(code.sealed, format_each = "--sealed=%s")
+    args.add_all(results, format_each = "--result=%s")
+    args.add_all(errors, format_each = "--error=%s")
+    run_builder(
+        ctx,
+        "glue",
+        args,
+        mnemonic = "CudaGlue",
+        doing = "Registering linked device code",
+        inputs = inputs.values() + results,
+        outputs = [source] + objects.values(),
+    )
+    return struct(
+        claims = objects["claims"],
+        objects = [compile_glue(host, ctx.label.name + ".dlink", [source]), in_both_forms(host, objects.values())],
+    )

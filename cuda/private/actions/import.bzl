@@ -1,0 +1,11 @@
+"""CudaImport: checks a prebuilt archive or object, and lists its device modules."""
+
+load(":files.bzl", "declare_for")
+load(":run.bzl", "builder_args", "run_builder")
+
+def read_prebuilt(ctx, file):
+    """Returns the File of facts about a prebuilt `file`."""
+    facts = declare_for(ctx, file, "modules")
+    args = builder_args(ctx).add(file, format = "--input=%s")
+    run_builder(ctx, "import", args, mnemonic = "CudaImport", doing = "Reading " + file.short_path, inputs = [file], outputs = [facts])
+    return facts

@@ -1,0 +1,13 @@
+"""How targets are named in messages and in module ids."""
+
+# cuda_binary and cuda_test compile in a target with this suffix. Users should read the name that they wrote.
+INNER_SUFFIX = ".cuda"
+
+def display(label):
+    """Returns a label as its user would write it."""
+    repository = "@" + label.workspace_name if label.workspace_name else ""
+    return "{}//{}:{}".format(repository, label.package, label.name.removesuffix(INNER_SUFFIX))
+
+def refuse(label, message):
+    """Stops the analysis of a target."""
+    fail("{}: {}".format(display(label), message))

@@ -1,0 +1,65 @@
+"""The attributes that the rules share."""
+
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//cuda/private:device_code.bzl", "device_code_aspect")
+load("//cuda/private:device_options.bzl", "FLAG_ATTRS")
+load("//cuda/private:host_toolchain.bzl", "HOST_ATTRS")
+load("//cuda/private:toolchain.bzl", "TOOLCHAINS")
+
+def _deps(doc):
+    return attr.label_list(doc = doc, providers = [CcInfo], aspects = [device_code_aspect])
+
+COMMON_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
+    "archs": attr.string_list(
+        doc = "The GPU architectures, each item as in `--@rules_fatbin//cuda:archs`. Replaces that flag for this target, and not for its dependencies.",
+    ),
+    "data": attr.label_list(doc = "Files that are needed at run time.", allow_files = True),
+    "deps": _deps("C++ or CUDA libraries."),
+    "include_ptx": attr.string_list(
+        doc = "`all`, `no-all`, `sm_N` or `no-sm_N`, applied after `--@rules_fatbin//cuda:include_ptx`. For each arch the last match wins.",
+    ),
+    "_enabled": attr.label(default = "//cuda/private:enabled"),
+    # An action may run the builder, a toolkit program and the C++ compiler, so all three need one execution platform.
+    "_use_auto_exec_groups": attr.bool(default = False),
+}
+
+HEADER_ATTRS = {
+    "defines": attr.string_list(doc = "Macros for this target and all that depend on it, on host and device."),
+    "hdrs": attr.label_list(doc = "The public headers.", allow_files = True),
+    "include_prefix": attr.string(doc = "As in `cc_library`."),
+    "includes": attr.string_list(doc = "Include directories, relative to the package, for this target and all that depend on it."),
+    "strip_include_prefix": attr.string(doc = "As in `cc_library`."),
+    "textual_hdrs": attr.label_list(doc = "Public files that are included and cannot be compiled alone.", allow_files = True),
+}
+
+COMPILE_ATTRS = HEADER_ATTRS | {
+    "additional_compiler_inputs": attr.label_list(doc = "Files that the options name with `$(location)`.", allow_files = True),
+    "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang."),
+    "host_copts": attr.string_list(doc = "Options for the host compiler. The macros that they set reach device code too."),
+    "host_defines": attr.string_list(doc = "The same as `defines`."),
+    "host_local_defines": attr.string_list(doc = "The same as `local_defines`."),
+    "implementation_deps": _deps("Libraries whose headers only this target's sources see."),
+    "local_defines": attr.string_list(doc = "Macros for this target only, on host and device."),
+    "ptxasopts": attr.string_list(doc = "Options for ptxas."),
+    "srcs": attr.label_list(
+        doc = """Sources and private headers. `.cu`, `.cc`, `.cpp` and `.cxx` files compile as CUDA; C and assembly
+go to the C++ toolchain; objects and libraries are linked.""",
+        allow_files = True,
+    ),
+}
+
+LINK_ATTRS = {
+    "additional_linker_inputs": attr.label_list(doc = "Files that `linkopts` or `device_linkopts` name with `$(location)`.", allow_files = True),
+    "device_linkopts": attr.string_list(doc = "Options for nvlink, in every device link that holds this target."),
+    "host_linkopts": attr.string_list(doc = "The same as `linkopts`."),
+    "linkopts": attr.string_list(doc = "Options for the host link of every program that holds this target."),
+    "_runtime": attr.label(default = "//cuda:runtime", providers = [CcInfo]),
+}
+
+RULE_ARGUMENTS = dict(
+    fragments = ["cpp"],
+    # cc_shared_library skips a dependency that does not advertise this.
+    provides = [CcInfo],
+    toolchains = TOOLCHAINS + use_cc_toolchain(mandatory = True),
+)

@@ -1,0 +1,161 @@
+"""The actions that turn a target's sources into objects and images.
+
+The actions of one target share a compilation, a struct of:
+  toolchain, host: the CUDA and the host toolchain;
+  options: what `device_options` returned;
+  context, local_defines: the headers and macros that its sources see;
+  inputs: the list of File that its options name;
+  steps: the plan, a dict of File;
+  mappable: whether its flags survive path mapping;
+  optix_ir: whether code generation writes OptiX IR in place of PTX.
+"""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//cuda/private:archs.bzl", "assembled_archs")
+load("//cuda/private:device_code.bzl", "NO_DEVICE_CODE", "device_code", "library_group")
+load("//cuda/private:host_toolchain.bzl", "in_both_forms")
+load("//cuda/private:labels.bzl", "display")
+load("//cuda/private:options.bzl", "expand_defines")
+load("//cuda/private/actions:assemble.bzl", "assemble")
+load("//cuda/private/actions:bundle.bzl", "bundle")
+load("//cuda/private/actions:codegen.bzl", "codegen")
+load("//cuda/private/actions:files.bzl", "declare_for", "source_name")
+load("//cuda/private/actions:host.bzl", "compile_host_with_clang", "compile_host_with_nvcc")
+load("//cuda/private/actions:plan.bzl", "is_mappable", "plan_compile")
+load("//cuda/private/actions:preprocess.bzl", "preprocess")
+load("//cuda/private/actions:run.bzl", "names_outputs")
+
+def _private_context(ctx, public):
+    more = [dep[CcInfo].compilation_context for dep in ctx.attr.implementation_deps]
+    return cc_common.merge_compilation_contexts(compilation_contexts = [public] + more) if more else public
+
+def _local_defines(ctx):
+    return expand_defines(ctx, "local_defines", "host_local_defines") + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)]
+
+def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False):
+    """Plans the compilation of a target's CUDA sources.
+
+    Args:
+      ctx: The context of a rule that has `COMPILE_ATTRS`.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      options: The target's device options.
+      public: What `public_context` returned.
+      optix_ir: Whether to compile to OptiX IR.
+
+    Returns:
+      A compilation.
+    """
+    inputs = ctx.files.additional_compiler_inputs
+    local_defines = _local_defines(ctx)
+    return struct(
+        context = _private_context(ctx, public),
+        host = host,
+        inputs = inputs,
+        local_defines = local_defines,
+        mappable = is_mappable(host, options) and not names_outputs(local_defines),
+        options = options,
+        optix_ir = optix_ir,
+        steps = plan_compile(ctx, toolchain = toolchain, host = host, options = options, inputs = inputs, optix_ir = optix_ir),
+        toolchain = toolchain,
+    )
+
+def compile_device(ctx, compilation, source):
+    """Compiles the device side of a source for every arch.
+
+    Args:
+      ctx: The rule's context.
+      compilation: The target's compilation.
+      source: The File.
+
+    Returns:
+      A struct of:
+        by_arch: a dict from each real arch to its cubin or IR, and from each embedded virtual arch to its PTX;
+        images: the pairs of an arch and a File that belong in the fatbin;
+        checks: Files that stand for checks of PTX;
+        stub: with nvcc, the launch stub of the newest arch.
+    """
+    by_arch, images, checks, stub = {}, [], [], None
+    for front in compilation.options.front_ends:
+        code = codegen(ctx, compilation, source, front, preprocess(ctx, compilation, source, front.virtual))
+        stub = code.stub
+        for arch in [] if compilation.optix_ir else assembled_archs(front):
+            assembled = assemble(ctx, compilation, source, arch, code.ptx)
+            if arch == front.virtual:
+                checks.append(assembled)
+            else:
+                by_arch[arch] = assembled
+                images.append((arch, assembled))
+        if front.lto:
+            by_arch |= {arch: code.ir for arch in front.reals}
+            if not compilation.toolchain.clang:
+                images.append((front.virtual, code.ir))
+        if front.ptx:
+            by_arch[front.virtual] = code.ptx
+            images.append((front.virtual, code.ptx))
+    return struct(by_arch = by_arch, checks = checks, images = images, stub = stub)
+
+def _relocatable_code(ctx, options, compiled):
+    label = display(ctx.label)
+    files = {}
+    for device in compiled.values():
+        for arch, file in device.by_arch.items():
+            files.setdefault(arch, []).append(file)
+    return device_code(
+        covers = [label],
+        groups = library_group(label, files),
+        has_ir = any([front.lto for front in options.front_ends]),
+        units = ["{}\t{}".format(label, source_name(source)) for source in compiled],
+    )
+
+def compile_sources(ctx, sources, *, toolchain, host, options, public):
+    """Compiles all of a target's sources.
+
+    Args:
+      ctx: The context of a rule that has `COMPILE_ATTRS`.
+      sources: What `sort_sources` returned.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      options: The target's device options.
+      public: What `public_context` returned.
+
+    Returns:
+      A list of CcCompilationOutputs, and the DeviceCodeInfo of what waits for a device link.
+    """
+    objects = [in_both_forms(host, sources.objects)]
+    if sources.c:
+        objects.append(cc_common.compile(
+            name = ctx.label.name + ".c",
+            srcs = sources.c,
+            additional_inputs = ctx.files.additional_compiler_inputs,
+            compilation_contexts = [_private_context(ctx, public), toolchain.headers],
+            local_defines = _local_defines(ctx),
+            user_compile_flags = options.host_copts,
+            **host.cc
+        )[1])
+    if not sources.cuda:
+        return objects, NO_DEVICE_CODE
+
+    compilation = new_compilation(ctx, toolchain = toolchain, host = host, options = options, public = public)
+    compiled = {source: compile_device(ctx, compilation, source) for source in sources.cuda}
+    if toolchain.clang:
+        objects += compile_host_with_clang(ctx, compilation, sources.cuda)
+    else:
+        objects += compile_host_with_nvcc(ctx, compilation, {source: device.stub for source, device in compiled.items()})
+    fatbins = []
+    for source, device in compiled.items():
+        fatbins.append(declare_for(ctx, source, source.basename + ".fatbin.o"))
+        bundle(
+            ctx,
+            toolchain = toolchain,
+            step = compilation.steps["bundle"],
+            images = device.images,
+            output = fatbins[-1],
+            source = source,
+            cpu = host.cpu,
+            rdc = options.rdc,
+            after = device.checks,
+        )
+    objects.append(in_both_forms(host, fatbins))
+    return objects, _relocatable_code(ctx, options, compiled) if options.rdc else NO_DEVICE_CODE

@@ -1,0 +1,19 @@
+"""Stands in for what is not installed, so that only the targets that need it fail, and say why."""
+
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+
+def _unavailable_impl(ctx):
+    fail(ctx.attr.message)
+
+_unavailable = rule(
+    implementation = _unavailable_impl,
+    attrs = {"message": attr.string(), "_enabled": attr.label(default = "//cuda/private:enabled")},
+    provides = [CcInfo],
+)
+
+def unavailable(name, message):
+    _unavailable(name = name, message = message, tags = ["manual"], visibility = ["//visibility:public"])
+
+def unavailable_build_file(names, message):
+    """Returns the text of a BUILD file in which each of `names` fails with `message`."""
+    return "load({}, \"unavailable\")\n\n[unavailable(name, {}) for name in {}]\n".format(repr(str(Label(":unavailable.bzl"))), repr(message), names)
