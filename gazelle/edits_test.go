@@ -1,0 +1,129 @@
+package gazelle_test
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestHandEditsSurviveAndGeneratedValuesFollowTheSources(t *testing.T) {
+	w := newWorkspace(t, files{
+		"BUILD":  "# gazelle:cuda_copts -O3",
+		"d/a.cu": "#include <cufft.h>\n__global__ void k() { k<<<1, 1>>>(); }", "d/gone.cu": "", "d/main.cu": program, "e/e.cuh": "",
+	})
+	w.generate()
+	w.expect("//d rdc True", "//d copts -O3")
+	w.replace("d/BUILD.bazel", `name = "d",`, "name = \"d\",\n# Why.\narchs = [\"sm_90\"], tags = [\"gpu\"],")
+	w.replace("d/BUILD.bazel", `"-O3",`, "\"-lineinfo\",\n\"-O3\",")
+	w.replace("d/BUILD.bazel", `["@cuda//:cufft"]`, "[\n\"@cuda//:cufft\",\n\"@zlib\",\n\"//e\",  # keep\n] + select({\"//:x\": [\"//:y\"]})")
+	w.replace("d/BUILD.bazel", `"gone.cu",`, "\"gone.cu\",\n\":generated_source\",")
+	w.replace("d/BUILD.bazel", `name = "main",`, `name = "app", rdc = True,`)
+	w.write(files{"BUILD": "# gazelle:cuda_copts -O2", "d/a.cu": kernel, "d/new.cu": ""})
+	w.remove("d/gone.cu")
+	w.generate()
+	w.expect("//d srcs a.cu new.cu :generated_source", "//d rdc", "//d copts -lineinfo -O2", "//d archs sm_90", "//d tags gpu", "//d:main", "//d:app rdc True")
+	wantText(t, w.read("d/BUILD.bazel"), "# Why.", "deps = [\n        \"//e\",  # keep\n        \"@zlib\",\n    ] + select(")
+}
+
+func TestKeep(t *testing.T) {
+	const kept = `load("@rules_fatbin//cuda:defs.bzl", "cuda_library")
+
+# keep
+cuda_library(
+    name = "whole",
+    srcs = ["gone.cu"],
+    hdrs = ["w.cuh"],
+)
+
+cuda_library(
+    name = "d",
+    srcs = [
+        "a.cu",
+        "has_main.cu",  # keep
+    ],
+    # keep
+    deps = [],
+)
+`
+	w := newWorkspace(t, files{"d/BUILD": kept, "d/a.cu": "#include <cufft.h>", "d/has_main.cu": program, "d/w.cuh": "", "e/e.cu": `#include "d/w.cuh"`})
+	w.generate()
+	if diff := cmp.Diff(kept, w.read("d/BUILD")); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	w.expect("//e deps //d:whole")
+}
+
+// After any change to the sources, updating must give what generating from nothing gives.
+func TestUpdatesLeaveNothingBehind(t *testing.T) {
+	for name, c := range map[string]struct{ before, after files }{
+		"sources go":        {files{"d/a.cu": "", "d/b.cpp": "", "d/p.cu": program}, files{"d/q.cu": program}},
+		"a main appears":    {files{"d/a.cu": "", "d/b.cu": ""}, files{"d/a.cu": "", "d/b.cu": program}},
+		"a main goes":       {files{"d/a.cu": "", "d/b.cu": program}, files{"d/a.cu": "", "d/b.cu": ""}},
+		"C++ becomes CUDA":  {files{"d/a.cpp": "", "d/p.cpp": program}, files{"d/a.cpp": kernel, "d/p.cpp": kernel + program}},
+		"a header is found": {files{"d/a.cu": "", "d/b.cu": "#include <x.h>"}, files{"d/a.cu": "", "d/b.cu": "#include <x.h>", "x/x.h": ""}},
+		"a header is lost":  {files{"d/a.cu": "", "d/b.cu": "#include <x.h>", "x/x.h": ""}, files{"d/a.cu": "", "d/b.cu": "#include <x.h>"}},
+		"a cycle forms": {files{"a/a.cuh": `#include "b/b.cuh"`, "b/b.cuh": "", "c/c.cu": `#include "b/b.cuh"`},
+			files{"a/a.cuh": `#include "b/b.cuh"`, "b/b.cuh": `#include "a/a.cuh"`, "c/c.cu": `#include "b/b.cuh"`}},
+		"a cycle is broken": {files{"a/a.cuh": `#include "b/b.cuh"`, "b/b.cuh": `#include "a/a.cuh"`, "c/c.cu": `#include "b/b.cuh"`},
+			files{"a/a.cuh": `#include "b/b.cuh"`, "b/b.cuh": "", "c/c.cu": `#include "b/b.cuh"`}},
+		"a module is linked instead": {files{"d/k.cu": kernel, "d/p.cu": "int main() { load(\"k.ptx\"); }"}, files{"d/k.cu": kernel, "d/p.cu": program}},
+		"pairs are given up":         {files{"BUILD": "# gazelle:cuda_group pair\n", "d/a.cu": "", "d/b.cu": ""}, files{"BUILD": "", "d/a.cu": "", "d/b.cu": ""}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			updated, fresh := newWorkspace(t, c.before), newWorkspace(t, c.after)
+			updated.generate()
+			for file := range c.before {
+				updated.remove(file)
+			}
+			updated.write(c.after)
+			updated.generate()
+			fresh.generate()
+			if diff := cmp.Diff(fresh.describe(), updated.describe()); diff != "" {
+				t.Errorf("(-fresh +updated):\n%s", diff)
+			}
+		})
+	}
+}
+
+// describe leaves out the order of rules, which an update keeps.
+func (w workspace) describe() map[string][]string {
+	described := map[string][]string{}
+	for name, r := range w.rules() {
+		for _, attr := range append(r.AttrKeys(), "kind") {
+			described[name+" "+attr] = values(r, attr)
+		}
+	}
+	return described
+}
+
+func TestHandWrittenRules(t *testing.T) {
+	runScenarios(t, map[string]scenario{
+		"are resolved to and from": {files: files{
+			"h/BUILD": `cc_library(name = "mine", srcs = ["m.cpp", "private.h"], hdrs = ["m.h"], deps = ["//spare"])`,
+			"h/m.cpp": "#include \"gpu/gpu.h\"\n#include \"private.h\"\n#include <zlib.h>", "h/m.h": "", "h/private.h": "", "spare/s.h": "",
+			"gpu/gpu.h": "", "gpu/gpu.cu": "", "app/app.cu": `#include "h/m.h"`,
+		}, want: []string{"//h:mine deps //gpu //spare", "//h:mine tags", "//h", "//app deps //h:mine"}},
+		"keep their subdirectories": {files: files{
+			"h/BUILD":         `cc_library(name = "h", srcs = ["src/a.cpp"], hdrs = ["include/h/a.h"], strip_include_prefix = "include")`,
+			"h/src/a.cpp":     "#include <h/a.h>",
+			"h/src/k.cu":      "#include <h/a.h>",
+			"h/include/h/a.h": "",
+		}, want: []string{"//h includes", "//h:h_lib srcs src/k.cu", "//h:h_lib deps :h", "//h/src"}},
+		"a shared library": {files: files{
+			"d/BUILD":     `cuda_binary(name = "plugin", srcs = ["plugin.cu"], linkshared = True)` + "\n" + `cc_shared_library(name = "so", deps = [":d"])`,
+			"d/plugin.cu": kernel, "d/a.cu": "",
+		}, want: []string{"//d:plugin srcs plugin.cu", "//d:so deps :d", "//d srcs a.cu"}},
+		"go when their sources do": {files: files{
+			"d/BUILD": `cuda_library(name = "old", srcs = ["gone.cu"])` + "\n" + `cuda_library(name = "half", srcs = ["gone2.cu", "a.cu"])`, "d/a.cu": "",
+		}, want: []string{"//d:old", "//d:half srcs a.cu"}},
+		"with computed lists": {files: files{
+			"d/BUILD": "MORE = [\"b.cu\"]\ncuda_library(name = \"all\", srcs = glob([\"a*.cu\"], exclude = [\"ax.cu\"]) + MORE)",
+			"d/a1.cu": "", "d/ax.cu": "", "d/b.cu": "",
+		}, want: []string{"//d srcs ax.cu"}},
+		"that depend on the library that includes them": {files: files{
+			"d/BUILD": "cuda_library(name = \"d\", srcs = [\"k.cu\"])\ncc_library(name = \"api\", hdrs = [\"api.h\"], deps = [\":d\"])",
+			"d/k.cu":  `#include "api.h"`, "d/api.h": "",
+		}, want: []string{"//d deps", "//d hdrs api.h", "//d:api deps :d"}},
+	})
+}

@@ -1,0 +1,33 @@
+package gazelle_test
+
+import "testing"
+
+func TestBesideGazelleCC(t *testing.T) {
+	env := []string{"FAKE_CC=1"}
+	runScenarios(t, map[string]scenario{
+		"each resolves to the other": {env: env, files: files{
+			"util/util.h": "int size();", "util/util.cpp": `#include "util.h"` + "\nint size() { return 1; }",
+			"gpu/gpu.cuh": "void run();", "gpu/gpu.cu": "#include \"gpu.cuh\"\n#include \"util/util.h\"\nvoid run() { size(); }",
+			"app/tool.cpp": "#include \"gpu/gpu.cuh\"\n#include <cublas_v2.h>\nint main() { run(); }",
+		}, want: []string{
+			"//gpu deps //util", "//util deps", "//util:util_cc",
+			"//app:tool deps //gpu @cuda//:cublas @cuda//:cuda_runtime",
+		}},
+		"a shared header is gazelle_cc's, and its users get the CUDA that implements it": {env: env, files: files{
+			"k/k.h": "void run();", "k/k.cu": "#include \"k.h\"\nvoid run() {}",
+			"app/tool.cpp": "#include \"k/k.h\"\nint main() { run(); }",
+		}, want: []string{"//k kind cc_library", "//k hdrs k.h", "//k:k_lib hdrs", "//k:k_lib deps :k", "//app:tool deps //k //k:k_lib"}},
+		"CUDA in a C++ file is ours": {env: env, files: files{
+			"k/demo.cpp": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
+		}, want: []string{"//k:demo", "//k:demo_bin kind cuda_binary", "//k:demo_bin srcs demo.cpp"}},
+		"libraries that need each other": {env: env, files: files{
+			"k/util.h":    "int size(); void start();",
+			"k/util.cpp":  "#include \"util.h\"\n#include \"k.cuh\"\nint size() { return 1; }\nvoid start() { run(); }",
+			"k/k.cuh":     "void run();",
+			"k/k.cu":      "#include \"k.cuh\"\n#include \"util.h\"\nvoid run() { size(); }",
+			"app/tool.cu": "#include \"k/k.cuh\"\nint main() { run(); }",
+		}, want: []string{
+			"//k deps :k_lib", "//k alwayslink True", "//k:k_lib deps", "//k:k_lib hdrs k.cuh util.h", "//app:tool deps //k //k:k_lib",
+		}},
+	})
+}

@@ -1,0 +1,74 @@
+package gazelle_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestRefusedFilesAreNamedAndBreakNothingElse(t *testing.T) {
+	w := newWorkspace(t, files{
+		"d/good.cu": kernel, "d/wide.cu": "\xff\xfei\x00n\x00t\x00", "d/wide.h": "\x00i\x00n\x00t", "d/user.cu": "#include \"wide.h\"\n" + program,
+		"d/braces.cu": "void f() " + strings.Repeat("{", 1001), "d/ifs.cu": strings.Repeat("#if 1\n", 1001), "d/huge.cu": "", "d/a:b.cu": "",
+		"d/deep_enough.cu": strings.Repeat("#if 1\n", 1000) + strings.Repeat("#endif\n", 1000),
+	})
+	w.check(os.Truncate(w.path("d/huge.cu"), 64<<20+1))
+	w.check(os.Symlink("nowhere", w.path("d/broken.cu")))
+	wantText(t, w.generate(),
+		"d/wide.cu: refused: it is UTF-16", "d/wide.h: refused: it is UTF-16", "d/huge.cu: refused: it is larger than 64 MiB",
+		"d/braces.cu: refused: it is nested more than 1,000 levels deep at line 1", "d/ifs.cu: refused: it is nested more than 1,000 levels deep at line 1001",
+		"d/broken.cu: refused: it is a broken symbolic link", "d/a:b.cu: refused: a Bazel label")
+	w.expect("//d srcs deep_enough.cu good.cu", "//d:user tags manual")
+}
+
+func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
+	for directive, advice := range map[string]string{
+		"cuda_group unit":             "one of directory, pair, subtree",
+		"cuda_rdc":                    "one of auto, true, false",
+		"cuda_defines -DX":            "without -D",
+		"cuda_deps zlib":              "is not a label",
+		"cuda_deps //a, //b":          "separate them with spaces",
+		"cuda_include_root absent":    "is not a directory of this repository",
+		"cuda_include_root ../..":     "is not a directory of this repository",
+		"cuda_system_headers <mpi.h>": "without brackets",
+		"cuda_define X":               "there is no such directive; there are cuda_copts, cuda_defines",
+	} {
+		t.Run(directive, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, files{"a/a.cu": kernel, "z/BUILD": "# gazelle:" + directive})
+			output, ok := w.try()
+			if wantText(t, output, "z/BUILD: gazelle:"+directive+": ", advice); ok || len(w.buildFiles()) != 1 {
+				t.Errorf("Gazelle succeeded (%t) or wrote a file:\n%s", ok, w.dump())
+			}
+		})
+	}
+}
+
+func TestFailedWriteLeavesNoHalfFile(t *testing.T) {
+	for name, existing := range map[string]files{"new file": {}, "existing file": {"d/BUILD": "# A comment.\n"}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorkspace(t, existing)
+			for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
+				w.write(files{"d/" + string(letter) + ".cpp": program})
+			}
+			// The limit on the size of a file stops the write as a full disk would.
+			output, err := w.command("/bin/sh", "-c", `ulimit -f 1 && exec "$0"`, gazelleBinary).CombinedOutput()
+			if wantText(t, string(output), "is left as it was"); err == nil {
+				t.Error("Gazelle succeeded")
+			}
+			if diff := cmp.Diff(existing, w.buildFiles()); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestDiffModeWritesNothing(t *testing.T) {
+	w := newWorkspace(t, files{"d/a.cpp": ""})
+	output, ok := w.try("-mode=diff")
+	if wantText(t, output, `+    srcs = ["a.cpp"],`); ok || len(w.buildFiles()) > 0 || strings.Contains(output, "anchor") {
+		t.Errorf("Gazelle succeeded (%t) or wrote a file:\n%s%s", ok, output, w.dump())
+	}
+}

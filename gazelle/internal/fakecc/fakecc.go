@@ -1,0 +1,89 @@
+// Package fakecc stands in for gazelle_cc in tests. It has the traits that another language must live with: it
+// is called "cc", takes every C++ file, owns the cc_* kinds, overwrites their srcs, hdrs and deps, and panics
+// when it is asked to resolve a rule that it did not make. It does nothing unless FAKE_CC is set.
+package fakecc
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/config"
+	"github.com/bazelbuild/bazel-gazelle/label"
+	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/repo"
+	"github.com/bazelbuild/bazel-gazelle/resolve"
+	"github.com/bazelbuild/bazel-gazelle/rule"
+)
+
+// NewLanguage returns the stand-in.
+func NewLanguage() language.Language {
+	if os.Getenv("FAKE_CC") == "" {
+		return &language.BaseLang{}
+	}
+	return &fake{}
+}
+
+type fake struct{ language.BaseLang }
+
+func (*fake) Name() string { return "cc" }
+
+func (*fake) Configure(c *config.Config, _ string, _ *rule.File) { c.Exts["cc"] = true }
+
+func (*fake) Kinds() map[string]rule.KindInfo {
+	info := rule.KindInfo{MergeableAttrs: map[string]bool{"srcs": true, "hdrs": true}, ResolveAttrs: map[string]bool{"deps": true}}
+	return map[string]rule.KindInfo{"cc_library": info, "cc_binary": info}
+}
+
+var includePattern = regexp.MustCompile(`#include [<"](.*)[>"]`)
+
+func (*fake) GenerateRules(args language.GenerateArgs) (result language.GenerateResult) {
+	library := rule.NewRule("cc_library", filepath.Base(args.Dir))
+	includes := map[*rule.Rule][]string{}
+	for _, name := range args.RegularFiles {
+		attr := map[string]string{".cpp": "srcs", ".h": "hdrs"}[path.Ext(name)]
+		text, err := os.ReadFile(filepath.Join(args.Dir, name))
+		if attr == "" || err != nil {
+			continue
+		}
+		r := library
+		if strings.Contains(string(text), "int main(") {
+			r = rule.NewRule("cc_binary", strings.TrimSuffix(name, ".cpp"))
+		}
+		if !slices.Contains(result.Gen, r) {
+			result.Gen = append(result.Gen, r)
+		}
+		r.SetAttr(attr, append(r.AttrStrings(attr), name))
+		for _, match := range includePattern.FindAllStringSubmatch(string(text), -1) {
+			includes[r] = append(includes[r], path.Join(args.Rel, match[1]), match[1])
+		}
+	}
+	for _, r := range result.Gen {
+		result.Imports = append(result.Imports, includes[r])
+	}
+	return result
+}
+
+func (*fake) Imports(_ *config.Config, r *rule.Rule, f *rule.File) (specs []resolve.ImportSpec) {
+	for _, header := range r.AttrStrings("hdrs") {
+		specs = append(specs, resolve.ImportSpec{Lang: "cc", Imp: path.Join(f.Pkg, header)})
+	}
+	return specs
+}
+
+func (*fake) Resolve(c *config.Config, index *resolve.RuleIndex, _ *repo.RemoteCache, r *rule.Rule, imports any, from label.Label) {
+	var deps []string
+	for _, name := range imports.([]string) {
+		for _, found := range index.FindRulesByImportWithConfig(c, resolve.ImportSpec{Lang: "cc", Imp: name}, "cc") {
+			if dep := found.Label.Rel(from.Repo, from.Pkg).String(); !found.IsSelfImport(from) && !slices.Contains(deps, dep) {
+				deps = append(deps, dep)
+			}
+		}
+	}
+	if deps != nil {
+		r.SetAttr("deps", deps)
+	}
+}

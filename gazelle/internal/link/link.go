@@ -1,0 +1,169 @@
+// Package link works out what the compiler and the linkers will find: which sources are compiled, and as
+// what language, which of them cannot be built, which need which others, and which need relocatable device code.
+//
+// It knows names, not types. A mention of a name counts as a use of every declaration of it that the source
+// can see, which errs towards a dependency or an rdc too many, and so towards a build that works.
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+)
+
+// Unit is a source with all that it includes.
+type Unit struct {
+	File *tree.File
+	View *preprocess.View
+	CUDA bool
+	Main bool
+	// Compiled is false for a source that is only included, or only loaded at run time.
+	Compiled bool
+	RDC      bool
+	Needs    known.Needs
+	// Blocker is nil if the unit can be built.
+	Blocker *Blocker
+	// Rival is true if another source of the directory defines the same function.
+	Rival bool
+	// Uses holds the units that define what this one uses.
+	Uses graph.Set[*Unit]
+	// Implementers holds the units that implement the headers that this one includes.
+	Implementers graph.Set[*Unit]
+	Loads        []Load
+}
+
+// Analysis is the result for a whole tree.
+type Analysis struct {
+	Units []*Unit // sorted by path
+	// Views holds, for each file, the ways in which it is compiled or included.
+	Views map[*tree.File][]*preprocess.View
+	// Implementers holds the units that implement each header.
+	Implementers map[*tree.File][]*Unit
+
+	tree      *tree.Tree
+	units     map[*tree.File]*Unit
+	included  map[*tree.File]bool
+	macros    map[scan.Hash]scan.Traits
+	graph     *includeGraph
+	summaries []summary // by view
+}
+
+// Analyse examines a tree. The sources in asCUDA are compiled as CUDA whatever they contain.
+func Analyse(t *tree.Tree, asCUDA map[*tree.File]bool) *Analysis {
+	a := &Analysis{tree: t, units: map[*tree.File]*Unit{}, macros: macroTraits(t)}
+	p := preprocess.New(t)
+	a.compile(p, asCUDA)
+	headers := a.viewUnusedHeaders(p)
+	a.chooseCompiled()
+	a.findLoads()
+	symbols := newSymbolTable(a)
+	a.markRivals(symbols)
+	a.resolveUses(symbols)
+	a.spreadBlockers()
+	a.findImplementers(symbols)
+
+	roots := headers
+	for _, u := range a.Units {
+		if u.Compiled || !a.included[u.File] {
+			roots = append(roots, u.View)
+		}
+	}
+	a.Views = map[*tree.File][]*preprocess.View{}
+	for _, v := range graph.Reachable(roots, a.graph.children) {
+		a.Views[v.File] = append(a.Views[v.File], v)
+	}
+	return a
+}
+
+// Unit returns the unit of a source, or nil.
+func (a *Analysis) Unit(f *tree.File) *Unit { return a.units[f] }
+
+// IsIncluded reports whether another file includes f.
+func (a *Analysis) IsIncluded(f *tree.File) bool { return a.included[f] }
+
+func (a *Analysis) unitViews() []*preprocess.View {
+	views := make([]*preprocess.View, len(a.Units))
+	for i, u := range a.Units {
+		views[i] = u.View
+	}
+	return views
+}
+
+// compile makes the units. A C++ source is tried as C++ first, since what it hides under __CUDACC__ is optional.
+func (a *Analysis) compile(p *preprocess.Preprocessor, asCUDA map[*tree.File]bool) {
+	var undecided []*Unit
+	for _, f := range a.tree.Files {
+		if !f.IsSource() || f.Shadowed || f.Refused != nil {
+			continue
+		}
+		inCUDARule := compiledBy(f, func(r *tree.Rule) bool { return strings.Contains(r.Kind, "cuda_") })
+		u := &Unit{File: f, CUDA: f.Role == tree.CUDA || f.Role == tree.CXX && (asCUDA[f] || inCUDARule)}
+		u.View = p.Compile(f, u.CUDA)
+		a.Units, a.units[f] = append(a.Units, u), u
+		if !u.CUDA && f.Role == tree.CXX && !compiledBy(f, isFixed) {
+			undecided = append(undecided, u)
+		}
+	}
+	a.summarise(p, a.unitViews())
+	for _, u := range undecided {
+		if u.CUDA = a.summaries[u.View.ID].needsCUDA() || a.definesDeviceCode(u.View); u.CUDA {
+			u.View = p.Compile(u.File, true)
+		}
+	}
+}
+
+func isFixed(r *tree.Rule) bool { return r.Ownership != tree.Generated }
+
+func compiledBy(f *tree.File, matches func(*tree.Rule) bool) bool {
+	return slices.ContainsFunc(f.Listings, func(l tree.Listing) bool { return !l.Public && matches(l.Rule) })
+}
+
+// viewUnusedHeaders evaluates the headers that no source includes, whose libraries need deps all the same.
+func (a *Analysis) viewUnusedHeaders(p *preprocess.Preprocessor) []*preprocess.View {
+	used := map[*tree.File]bool{}
+	for _, v := range graph.Reachable(a.unitViews(), (*preprocess.View).Included) {
+		used[v.File] = true
+	}
+	var headers []*preprocess.View
+	for _, f := range a.tree.Files {
+		if (f.Role == tree.Header || f.Role == tree.Fragment) && !used[f] {
+			headers = append(headers, p.Compile(f, true))
+		}
+	}
+	a.summarise(p, append(a.unitViews(), headers...))
+	return headers
+}
+
+func (a *Analysis) chooseCompiled() {
+	a.included = map[*tree.File]bool{}
+	for _, v := range a.graph.views {
+		for _, child := range a.graph.children(v) {
+			a.included[child.File] = a.included[child.File] || child.File != v.File
+		}
+	}
+	for _, u := range a.Units {
+		s := a.summaries[u.View.ID]
+		u.Main, u.Needs, u.Blocker = s.main, withoutFalseDriverCall(s.needs), s.blocker
+		if isVouchedFor(u.File) {
+			u.Blocker = nil
+		}
+		listedAsHeader := slices.ContainsFunc(u.File.Listings, func(l tree.Listing) bool { return l.Public && (l.Kept || isFixed(l.Rule)) })
+		u.Compiled = u.Main || !a.included[u.File] && !listedAsHeader || isPinned(u.File)
+	}
+}
+
+// isPinned reports whether someone has chosen that a source be compiled and linked.
+func isPinned(f *tree.File) bool {
+	return slices.ContainsFunc(f.Listings, func(l tree.Listing) bool {
+		return !l.Public && (l.Kept || isFixed(l.Rule)) && l.Rule.Kind != "cuda_module"
+	})
+}
+
+func isVouchedFor(f *tree.File) bool {
+	return slices.ContainsFunc(f.Listings, func(l tree.Listing) bool { return l.Kept || l.Rule.Vouches })
+}

@@ -1,0 +1,106 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+)
+
+// always is the trigger of what an included file emits whether or not it is used.
+var always = scan.HashOf("")
+
+// Calling one of these from device code needs the device runtime, which only relocatable code can link.
+var deviceRuntimeNames = append(hashes("cudaLaunchDevice", "cudaGraphLaunch", "cudaGetCurrentGraphExec", "cudaMalloc",
+	"cudaFree", "cudaMemcpyAsync", "cudaMemsetAsync", "cudaStreamCreateWithFlags", "cudaEventCreateWithFlags"), scan.Launch)
+
+// nameIndex finds the symbols that a mention may mean. It holds only the names that can lead to another
+// source or to the device runtime, which leaves out nearly all of a header-only library.
+type nameIndex struct {
+	matters graph.Set[scan.Hash]
+	// included holds the symbols of included files by trigger, sorted by path.
+	included map[scan.Hash][]entry
+}
+
+func newNameIndex(t *symbolTable) *nameIndex {
+	seeds := slices.Clone(deviceRuntimeNames)
+	users := map[scan.Hash][]scan.Hash{}
+	for _, f := range t.tree.Files {
+		t.eachSymbol(f, func(e entry) {
+			if isDeclaration(e.Symbol) {
+				// A header may define it too, for the one source that sets a macro.
+				elsewhere := func(def entry) bool { return def.file != f || t.included[f] && def.Branch != e.Branch }
+				if slices.ContainsFunc(t.definitions(e.Symbol), elsewhere) || slices.ContainsFunc(t.loose[outlineOf(e.Symbol)], elsewhere) {
+					seeds = append(seeds, e.Triggers...)
+				}
+			} else if t.included[f] || !isRoot(e.Symbol) {
+				for _, use := range e.Uses {
+					users[use.Name] = append(users[use.Name], t.triggers(e)...)
+				}
+			}
+		})
+	}
+	index := &nameIndex{included: map[scan.Hash][]entry{}}
+	index.matters.Add(graph.Reachable(seeds, func(name scan.Hash) []scan.Hash { return users[name] })...)
+	for _, f := range t.tree.Files {
+		if !t.included[f] {
+			continue
+		}
+		t.eachSymbol(f, func(e entry) {
+			for _, trigger := range t.triggers(e) {
+				if index.matters.Has(trigger) && (trigger != always || index.leadsOn(e.Symbol)) {
+					index.included[trigger] = append(index.included[trigger], e)
+				}
+			}
+		})
+	}
+	return index
+}
+
+func (x *nameIndex) leadsOn(s *scan.Symbol) bool {
+	return slices.ContainsFunc(s.Uses, func(use scan.Use) bool { return x.matters.Has(use.Name) })
+}
+
+// isRoot reports whether a source that holds the symbol itself emits code for it.
+func isRoot(s *scan.Symbol) bool {
+	return s.Traits.Has(scan.Defined) && s.Kind != scan.Macro && s.Kind != scan.Type
+}
+
+func (t *symbolTable) triggers(e entry) []scan.Hash {
+	emitted := t.isExternal(e.file, e.Symbol) || t.traits(e.Symbol).Has(scan.Kernel) && !e.Traits.Has(scan.Template)
+	if isRoot(e.Symbol) && (emitted || e.IsMain() || e.Kind == scan.Expansion || e.Kind == scan.Instance) {
+		return append(slices.Clip(e.Triggers), always)
+	}
+	return e.Triggers
+}
+
+// visible returns the symbols of a trigger in the files that a unit includes.
+func (x *nameIndex) visible(c *closure, trigger scan.Hash) []entry {
+	const few = 32
+	candidates := x.included[trigger]
+	if len(candidates) > few && len(c.all()) < len(candidates) {
+		var near []entry
+		for _, v := range c.all() {
+			near = append(near, entriesOf(candidates, v.File)...)
+		}
+		candidates = near
+	}
+	var found []entry
+	for _, e := range candidates {
+		if e.file != c.root.File && c.compiles(e.file, e.Branch) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func entriesOf(sorted []entry, f *tree.File) []entry {
+	first, _ := slices.BinarySearchFunc(sorted, f.Path, func(e entry, path string) int { return strings.Compare(e.file.Path, path) })
+	end := first
+	for end < len(sorted) && sorted[end].file == f {
+		end++
+	}
+	return sorted[first:end]
+}

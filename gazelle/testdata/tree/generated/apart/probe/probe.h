@@ -1,0 +1,2 @@
+#pragma once
+void probe(float *out);

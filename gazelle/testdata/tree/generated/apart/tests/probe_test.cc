@@ -1,0 +1,3 @@
+#include <generated/apart/probe/probe.h>
+
+int main() { probe(nullptr); }

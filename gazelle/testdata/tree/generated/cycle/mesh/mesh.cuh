@@ -1,0 +1,4 @@
+#pragma once
+#include "../solver/tolerance.h"
+
+void refine(int levels);

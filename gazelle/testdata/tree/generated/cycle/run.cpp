@@ -1,0 +1,3 @@
+#include "solver/solver.h"
+
+int main() { solve(); }

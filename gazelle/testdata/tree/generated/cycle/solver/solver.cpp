@@ -1,0 +1,7 @@
+#include "solver.h"
+
+#include "../mesh/mesh.cuh"
+
+void solve(int levels) {
+  if (levels > 0) refine(levels);
+}

@@ -1,0 +1,4 @@
+#pragma once
+#include "../mesh/level.h"
+
+void solve(int levels = kDeepest);

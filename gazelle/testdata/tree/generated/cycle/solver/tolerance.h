@@ -1,0 +1,2 @@
+#pragma once
+constexpr float kTolerance = 1e-3f;

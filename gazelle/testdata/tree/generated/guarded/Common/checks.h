@@ -1,0 +1,4 @@
+#pragma once
+#include <unistd.h>
+
+inline bool has_process() { return getpid() > 0; }

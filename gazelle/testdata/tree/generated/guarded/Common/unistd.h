@@ -1,0 +1,1 @@
+#error "this is for Windows, and must not hide the system's"

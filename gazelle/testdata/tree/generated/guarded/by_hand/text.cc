@@ -1,0 +1,3 @@
+#include "text.hpp"
+
+int banner_width() { return 8; }

@@ -1,0 +1,1 @@
+__device__ inline int lane() { return threadIdx.x % 32; }

@@ -1,0 +1,1 @@
+inline __host__ __device__ int lane() { return 0; }

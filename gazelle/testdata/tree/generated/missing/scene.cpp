@@ -1,0 +1,3 @@
+#include "scene.h"
+
+int triangle_count() { return 12; }

@@ -1,0 +1,3 @@
+#pragma once
+int triangle_count();
+void draw();

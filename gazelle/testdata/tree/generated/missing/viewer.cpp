@@ -1,0 +1,3 @@
+#include "scene.h"
+
+int main() { draw(); }

@@ -1,0 +1,3 @@
+#include "scale.h"
+
+void convert(float *values) { scale_on_device(values, 4); }

@@ -1,0 +1,2 @@
+#pragma once
+static __global__ void fill(int *out) { *out = 1; }

@@ -1,0 +1,3 @@
+#include "fill.h"
+
+int main() { fill<<<1, 1>>>(nullptr); }

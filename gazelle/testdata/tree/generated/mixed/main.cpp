@@ -1,0 +1,3 @@
+void convert(float *values);
+
+int main() { convert(nullptr); }

@@ -1,0 +1,2 @@
+#pragma once
+void scale_on_device(float *values, int count);

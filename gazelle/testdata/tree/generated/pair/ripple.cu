@@ -1,0 +1,3 @@
+#include "wave.cuh"
+
+int main() { wave<2><<<1, 1>>>(nullptr); }

@@ -1,0 +1,1 @@
+int never_linked() { return 0; }

@@ -1,0 +1,3 @@
+#pragma once
+template <int Order>
+__global__ void wave(float *out);

@@ -1,0 +1,3 @@
+#include "reduce.h"
+
+int main() { reduce<float>(nullptr); }

@@ -1,0 +1,3 @@
+#include "reduce_impl.cuh"
+
+INSTANTIATE(float);

@@ -1,0 +1,3 @@
+#pragma once
+template <typename T>
+void reduce(T *values);

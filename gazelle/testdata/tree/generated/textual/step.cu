@@ -1,0 +1,1 @@
+__global__ void step(float *weight) { *weight -= 0.5f; }

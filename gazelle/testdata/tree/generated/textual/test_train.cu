@@ -1,0 +1,4 @@
+#define TESTING
+#include "train.cu"
+
+int main() { step<<<2, 1>>>(nullptr); }
