@@ -54,7 +54,26 @@ func Plan(a *action.Action, request plan.Request) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.compilePlan()
+	steps, err := p.compilePlan()
+	if err != nil {
+		return nil, err
+	}
+	addPTXChecks(steps, request)
+	return steps, nil
+}
+
+// addPTXChecks has ptxas parse the PTX that no cubin is made from, as nvcc does itself from 13.3.
+func addPTXChecks(steps plan.Plan, request plan.Request) {
+	for _, front := range request.FrontEnds {
+		name := plan.Assemble(front.Virtual)
+		if _, planned := steps[name]; planned {
+			continue
+		}
+		steps[name] = []string{"-arch=" + front.Virtual, "-m64"}
+		if request.Relocatable {
+			steps[name] = append(steps[name], "--compile-only")
+		}
+	}
 }
 
 func gencode(front arch.FrontEnd) string {
@@ -134,7 +153,8 @@ func dryRun(a *action.Action, request plan.Request, args []string) (*planner, st
 			"--dryrun", "--keep", "--dont-use-profile", "--libdevice-directory=.", "--forward-unknown-to-host-compiler",
 			"-ccbin", request.HostCompiler, "-Xcompiler", p.hostMarker,
 		}, args, p.nvcc),
-		Env: []string{"TMPDIR=" + temp, "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="},
+		// With -dlto, nvcc crashes unless NVVMIR_LIBRARY_DIR looks like a toolkit's. Nothing is read from it.
+		Env: []string{"TMPDIR=" + temp, "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=", "NVVMIR_LIBRARY_DIR=/nvvm/libdevice"},
 	})
 	steps, messages, err := parseDryRun(output, p.hostMarker)
 	if runErr != nil && p.impliedStandard != "" && strings.Contains(messages, "for option 'std'") {
