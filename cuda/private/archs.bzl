@@ -106,8 +106,8 @@ def with_lto(front_ends):
     """Returns the front ends with their machine code left to the device link."""
     return [struct(virtual = front.virtual, reals = front.reals, ptx = front.ptx, lto = bool(front.reals)) for front in front_ends]
 
-def assembled_archs(front, clang):
-    """Returns the archs that ptxas runs for. As in a plain run of clang, and not of nvcc, it checks PTX that no cubin is made from."""
+def assembled_archs(front):
+    """Returns the archs that ptxas runs for. For a virtual arch it only checks PTX that no cubin is made from."""
     if front.reals and not front.lto:
         return front.reals
-    return [front.virtual] if front.ptx and clang else []
+    return [front.virtual] if front.ptx else []

@@ -58,7 +58,7 @@ def plan_compile(ctx, *, toolchain, host, options, inputs, optix_ir = False):
     """
     names = [front.virtual + step for front in options.front_ends for step in [".preprocess", ".codegen"]]
     if not optix_ir:
-        names += [arch + ".assemble" for front in options.front_ends for arch in assembled_archs(front, toolchain.clang)]
+        names += [arch + ".assemble" for front in options.front_ends for arch in assembled_archs(front)]
         names += ["bundle", "host"] + ([] if toolchain.clang else ["host.preprocess", "host.params"])
     steps = {name: declare(ctx, "plan/" + name) for name in names}
     args = builder_args(ctx)

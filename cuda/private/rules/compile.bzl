@@ -80,7 +80,7 @@ def compile_device(ctx, compilation, source):
     for front in compilation.options.front_ends:
         code = codegen(ctx, compilation, source, front, preprocess(ctx, compilation, source, front.virtual))
         stub = code.stub
-        archs = [] if compilation.optix_ir else assembled_archs(front, compilation.toolchain.clang)
+        archs = [] if compilation.optix_ir else assembled_archs(front)
         for arch in archs:
             assembled = assemble(ctx, compilation, source, arch, code.ptx)
             if arch == front.virtual:
