@@ -6,7 +6,7 @@ KEYWORDS = ["all", "all-major", "native"]
 
 def _split(text):
     # A space beside a comma or a colon is stray. Any other separates specs, as in PyTorch's lists.
-    text = " ".join([word for word in text.lower().replace("\t", " ").replace("\n", " ").split(" ") if word])
+    text = " ".join([word for line in text.lower().replace("\t", " ").splitlines() for word in line.split(" ") if word])
     for mark in [",", ":", "+"]:
         text = text.replace(" " + mark, mark).replace(mark + " ", mark)
     specs = [spec.strip(",") for spec in text.replace(" ", ";").split(";")]
@@ -33,8 +33,8 @@ def _from_number(spec):
         version = major + minor if len(minor.rstrip("af")) == 1 else ""
         kinds = ["sm", "compute"] if spec.endswith("+ptx") else ["sm"]
     else:
-        version, _, kind = spec.partition("-")
-        kinds = {"": ["sm", "compute"], "real": ["sm"], "virtual": ["compute"]}.get(kind)
+        version, dash, kind = spec.partition("-")
+        kinds = {"": ["sm", "compute"], "-real": ["sm"], "-virtual": ["compute"]}.get(dash + kind)
     if not kinds or not is_version(version):
         return None
     return ",".join([kind + "_" + version for kind in kinds])
