@@ -5,6 +5,8 @@
 
 examples_bazel() { dev_bazel "$checkout/examples" "$@"; }
 
+# Prints the label of each program that checks itself on a GPU. The query names the rules that cuda_binary and
+# cuda_test are macros over.
 example_programs() {
   examples_bazel query --ui_event_filters=-info --noshow_progress --query_file="$checkout/tools/devenv/example-programs.query"
 }

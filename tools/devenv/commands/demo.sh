@@ -7,12 +7,12 @@ source "$checkout/tools/devenv/examples.sh"
 
 (($# == 0)) || die "demo takes no arguments"
 
+# Prints the first table of //tools/inspect. Under Bazel that program would first need Go's standard library built.
 images_of() { # PROGRAM
-  "$CUDA_PATH/bin/cuobjdump" -all "$1" |
-    awk '/^Fatbin/ { ptx = $2 == "ptx" } /^arch = / { if (ptx) sub("sm", "compute", $3); print $3 }' | sort -uV | paste -sd' '
+  go -C "$checkout" run ./tools/inspect "$1" | awk -v RS= 'NR == 2'
 }
 
-export_compilers
+need go
 found=$(example_programs)
 mapfile -t labels <<<"$found"
 runs=() images=() failures=0
@@ -28,12 +28,12 @@ for compiler in nvcc clang; do
     ((status == 0 || status == 77)) || failures=$((failures + 1)) output+=" (exit status $status)"
     runs+=("$(printf '%-6s %-28s %s' "$compiler" "$label" "$output")")
     held=$(images_of "$program")
-    images+=("$(printf '%-6s %-28s %s' "$compiler" "$label" "$held")")
+    images+=("$label, built with $compiler:"$'\n'"$held")
   done
 done
 
 printf '\nWhat each program said:\n'
 printf '  %s\n' "${runs[@]}"
-printf '\nThe images in each program (sm_N is machine code, compute_N is PTX):\n'
-printf '  %s\n' "${images[@]}"
+printf '\n%s\n' "${images[@]}"
+printf '\nFor the kernels in a program and the GPUs that can run it: bazel run @rules_fatbin//tools/inspect -- FILE\n'
 ((failures == 0)) || die "$failures of the programs failed"
