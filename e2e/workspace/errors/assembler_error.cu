@@ -1,0 +1,1 @@
+__global__ void kernel() { asm volatile("no_such_instruction;"); }

@@ -1,0 +1,3 @@
+#ifndef __CUDA_ARCH__
+int function() { return undeclared_on_host; }
+#endif

@@ -1,0 +1,1 @@
+#include "errors/no_such_header.h"

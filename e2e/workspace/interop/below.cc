@@ -1,0 +1,3 @@
+#include <below.h>
+
+int below() { return 1; }
