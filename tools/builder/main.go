@@ -20,18 +20,21 @@ import (
 type verb func(*flag.FlagSet) func(*job) error
 
 var verbs = map[string]verb{
-	"archive":     archiveVerb,
-	"assemble":    assembleVerb,
-	"bundle":      bundleVerb,
-	"codegen":     codegenVerb,
-	"device-link": deviceLinkVerb,
-	"embed":       embedVerb,
-	"entries":     entriesVerb,
-	"glue":        glueVerb,
-	"host":        hostVerb,
-	"import":      importVerb,
-	"plan":        planVerb,
-	"preprocess":  preprocessVerb,
+	"archive":      archiveVerb,
+	"assemble":     assembleVerb,
+	"bundle":       bundleVerb,
+	"codegen":      codegenVerb,
+	"device-link":  deviceLinkVerb,
+	"embed":        embedVerb,
+	"entries":      entriesVerb,
+	"glue":         glueVerb,
+	"host":         hostVerb,
+	"import":       importVerb,
+	"layering":     layeringVerb,
+	"parse-header": parseHeaderVerb,
+	"plan":         planVerb,
+	"preprocess":   preprocessVerb,
+	"versions":     versionsVerb,
 }
 
 // job is what every verb is given.

@@ -33,7 +33,7 @@ def _private_context(ctx, public):
 def _local_defines(ctx):
     return expand_defines(ctx, "local_defines", "host_local_defines") + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)]
 
-def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False):
+def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False, planned = True):
     """Plans the compilation of a target's CUDA sources.
 
     Args:
@@ -43,6 +43,7 @@ def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False):
       options: The target's device options.
       public: What `public_context` returned.
       optix_ir: Whether to compile to OptiX IR.
+      planned: False if no action will need the plan, which is then left out.
 
     Returns:
       A compilation.
@@ -57,7 +58,7 @@ def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False):
         mappable = is_mappable(host, options) and not names_outputs(local_defines),
         options = options,
         optix_ir = optix_ir,
-        steps = plan_compile(ctx, toolchain = toolchain, host = host, options = options, inputs = inputs, optix_ir = optix_ir),
+        steps = plan_compile(ctx, toolchain = toolchain, host = host, options = options, inputs = inputs, optix_ir = optix_ir) if planned else {},
         toolchain = toolchain,
     )
 
@@ -110,35 +111,32 @@ def _relocatable_code(ctx, options, compiled):
         units = ["{}\t{}".format(label, source_name(source)) for source in compiled],
     )
 
-def compile_sources(ctx, sources, *, toolchain, host, options, public):
+def compile_sources(ctx, compilation, sources):
     """Compiles all of a target's sources.
 
     Args:
       ctx: The context of a rule that has `COMPILE_ATTRS`.
+      compilation: The target's compilation.
       sources: What `sort_sources` returned.
-      toolchain: The CUDA toolchain.
-      host: The host toolchain.
-      options: The target's device options.
-      public: What `public_context` returned.
 
     Returns:
       A list of CcCompilationOutputs, and the DeviceCodeInfo of what waits for a device link.
     """
+    toolchain, host, options = compilation.toolchain, compilation.host, compilation.options
     objects = [in_both_forms(host, sources.objects)]
     if sources.c:
         objects.append(cc_common.compile(
             name = ctx.label.name + ".c",
             srcs = sources.c,
             additional_inputs = ctx.files.additional_compiler_inputs,
-            compilation_contexts = [_private_context(ctx, public), toolchain.headers],
-            local_defines = _local_defines(ctx),
+            compilation_contexts = [compilation.context, toolchain.headers],
+            local_defines = compilation.local_defines,
             user_compile_flags = options.host_copts,
             **host.cc
         )[1])
     if not sources.cuda:
         return objects, NO_DEVICE_CODE
 
-    compilation = new_compilation(ctx, toolchain = toolchain, host = host, options = options, public = public)
     compiled = {source: compile_device(ctx, compilation, source) for source in sources.cuda}
     if toolchain.clang:
         objects += compile_host_with_clang(ctx, compilation, sources.cuda)
@@ -159,4 +157,4 @@ def compile_sources(ctx, sources, *, toolchain, host, options, public):
             after = device.checks,
         )
     objects.append(in_both_forms(host, fatbins))
-    return objects, _relocatable_code(ctx, options, compiled) if options.rdc else NO_DEVICE_CODE
+    return objects, (_relocatable_code(ctx, options, compiled) if options.rdc else NO_DEVICE_CODE)

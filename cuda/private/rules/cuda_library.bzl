@@ -5,8 +5,11 @@ load("//cuda/private:device_code.bzl", "beneath", "merge")
 load("//cuda/private:device_options.bzl", "device_options")
 load("//cuda/private:host_toolchain.bzl", "archive", "archive_file", "find_host_toolchain")
 load("//cuda/private:toolchain.bzl", "find_cuda_toolchain")
+load("//cuda/private/notice:version_notice.bzl", "NOTICE_ATTRS", "notice_for")
 load(":attributes.bzl", "COMMON_ATTRS", "COMPILE_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS")
-load(":compile.bzl", "compile_sources")
+load(":compile.bzl", "compile_sources", "new_compilation")
+load(":editor.bzl", "editor_info")
+load(":header_checks.bzl", "check_headers", "checked_headers")
 load(":headers.bzl", "public_context")
 load(":link.bzl", "device_linkopts", "offer_link", "seal")
 load(":providers.bzl", "all_deps", "cc_info", "default_info", "linking_context")
@@ -19,10 +22,11 @@ def _precompiled(ctx, host, file):
         return cc_common.create_library_to_link(static_library = file, alwayslink = ctx.attr.alwayslink or file.extension == "lo", **host.cc)
     return cc_common.create_library_to_link(dynamic_library = file, **host.cc)
 
-def _output_groups(library):
+def _output_groups(library, checks):
     if not library:
-        return OutputGroupInfo()
+        return OutputGroupInfo(_validation = checks)
     return OutputGroupInfo(
+        _validation = checks,
         lib = [archive_file(library)],
         objects = library.objects or library.pic_objects,
         pic_lib = [library.pic_static_library or library.static_library],
@@ -35,7 +39,9 @@ def _build(ctx, *, rdc, is_program = False):
     rdc = settings["options"].rdc
     sources = sort_sources(ctx)
     public = public_context(ctx, host, sources.headers)
-    objects, own_code = compile_sources(ctx, sources, public = public, **settings)
+    compilation = new_compilation(ctx, public = public, planned = bool(sources.cuda or checked_headers(ctx, sources)), **settings)
+    objects, own_code = compile_sources(ctx, compilation, sources)
+    checks = check_headers(ctx, compilation, sources, public) + (notice_for(ctx, compilation.options) if sources.cuda else [])
 
     # A device link names every relocatable object, and may come after their archive on the host linker's command line.
     library = None
@@ -56,7 +62,8 @@ def _build(ctx, *, rdc, is_program = False):
         default_info(ctx, [archive_file(library)] if library else []),
         cc_info(ctx, public, linking),
         code,
-        _output_groups(library),
+        _output_groups(library, checks),
+        editor_info(compilation),
         coverage_common.instrumented_files_info(ctx, source_attributes = ["srcs", "hdrs"], dependency_attributes = ["deps", "implementation_deps", "data"]),
     ]
 
@@ -69,7 +76,7 @@ def _cuda_objects_impl(ctx):
 def _program_code_impl(ctx):
     return _build(ctx, rdc = ctx.attr.rdc, is_program = True)
 
-_ATTRS = COMMON_ATTRS | COMPILE_ATTRS | LINK_ATTRS | {
+_ATTRS = COMMON_ATTRS | COMPILE_ATTRS | LINK_ATTRS | NOTICE_ATTRS | {
     "alwayslink": attr.bool(doc = "Whether programs take every object from this library, even those that nothing refers to."),
     "linkstatic": attr.bool(doc = "Has no effect: the library is always static."),
 }

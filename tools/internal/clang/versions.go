@@ -40,6 +40,24 @@ func (p *planner) explain(output string, failure error) error {
 	return errors.New(message)
 }
 
+var (
+	newestKnown = regexp.MustCompile(`CUDA version .*is newer than the latest (?:partially )?supported version ([\d.]+)`)
+	ptxVersion  = regexp.MustCompile(`"\+ptx(\d+)(\d)"`)
+)
+
+// VersionNotice says what follows if the toolkit is newer than clang knows, and is otherwise empty.
+func (d *Driver) VersionNotice(toolkitVersion string) string {
+	// Every supported toolkit and clang has sm_80. A clang that cannot run is the plan's to report.
+	output, _ := d.dryRun([]string{"-x", "cuda", "--cuda-device-only", "--offload-arch=sm_80", "-Wunknown-cuda-version"})
+	known, ptx := newestKnown.FindStringSubmatch(output), ptxVersion.FindStringSubmatch(output)
+	if known == nil || ptx == nil {
+		return ""
+	}
+	return fmt.Sprintf("note: the installed CUDA %s is newer than clang %s knows. clang treats it as CUDA %s and writes PTX %s.%s, which both support; "+
+		"newer instructions and archs need a newer clang, or nvcc. To silence this, build with --@rules_fatbin//cuda:copts=-Wno-unknown-cuda-version.\n",
+		toolkitVersion, d.version(), known[1], ptx[1], ptx[2])
+}
+
 func (d *Driver) version() string {
 	output, _ := d.action.Capture(action.Command{Tool: d.path, Args: []string{"-dumpversion"}})
 	return strings.TrimSpace(output)

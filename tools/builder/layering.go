@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/layering"
+)
+
+// layeringVerb refuses an include of a header that no direct dependency offers.
+func layeringVerb(flags *flag.FlagSet) func(*job) error {
+	side, source := declareSide(flags), declareUnit(flags)
+	own := list(flags, "own", "a header of the target")
+	allowed := list(flags, "allowed", "a header of a direct dependency or of the toolkit")
+	public := list(flags, "public", "a label, a tab and one of its public headers")
+	private := list(flags, "private", "a label, a tab and one of its private headers")
+
+	return func(j *job) error {
+		layers := layering.New(*side.headers.headers, append(*own, *source.path), *allowed)
+		if err := errors.Join(addOwners(*public, layers.AddPublic), addOwners(*private, layers.AddPrivate)); err != nil {
+			return err
+		}
+		command, err := side.command(j, *source.path, "-E", "-dI", "-w")
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		command.Stdout = &text
+		// Errors are for the compile, or parse_headers, to report. What came before them is still checked.
+		_, failure := j.Capture(command)
+		if failure != nil && !errors.Is(failure, action.ErrReported) {
+			return failure
+		}
+		if faults := layers.Check(layering.Includes(text.String(), layering.SearchPathOf(command.Args))); len(faults) > 0 {
+			return fmt.Errorf("layering_check fails %s:\n  %s", side, strings.Join(faults, "\n  "))
+		}
+		if failure == nil {
+			err = side.headers.writeUnused(j, *source.path)
+		} else {
+			err = os.WriteFile(j.Output(*side.headers.unusedList), nil, 0o666)
+		}
+		return errors.Join(err, os.WriteFile(j.Output(j.output), nil, 0o666))
+	}
+}
+
+func addOwners(values []string, add func(label, header string)) error {
+	for _, value := range values {
+		parts, err := fields(value, 2)
+		if err != nil {
+			return err
+		}
+		add(parts[0], parts[1])
+	}
+	return nil
+}
