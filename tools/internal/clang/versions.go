@@ -47,15 +47,38 @@ var (
 
 // VersionNotice says what follows if the toolkit is newer than clang knows, and is otherwise empty.
 func (d *Driver) VersionNotice(toolkitVersion string) string {
-	// Every supported toolkit and clang has sm_80. A clang that cannot run is the plan's to report.
-	output, _ := d.dryRun([]string{"-x", "cuda", "--cuda-device-only", "--offload-arch=sm_80", "-Wunknown-cuda-version"})
+	output := d.plainDryRun()
 	known, ptx := newestKnown.FindStringSubmatch(output), ptxVersion.FindStringSubmatch(output)
 	if known == nil || ptx == nil {
 		return ""
 	}
 	return fmt.Sprintf("note: the installed CUDA %s is newer than clang %s knows. clang treats it as CUDA %s and writes PTX %s.%s, which both support; "+
-		"newer instructions and archs need a newer clang, or nvcc. To silence this, build with --@rules_fatbin//cuda:copts=-Wno-unknown-cuda-version.\n",
+		"newer instructions need a newer clang, or nvcc. To silence this, build with --@rules_fatbin//cuda:copts=-Wno-unknown-cuda-version.\n",
 		toolkitVersion, d.version(), known[1], ptx[1], ptx[2])
+}
+
+func (d *Driver) plainDryRun() string {
+	// Every supported toolkit and clang has sm_80. A clang that cannot run is the plan's to report.
+	output, _ := d.dryRun([]string{"-x", "cuda", "--cuda-device-only", "--offload-arch=sm_80", "-Wunknown-cuda-version"})
+	return output
+}
+
+// firstPTX has the PTX version that introduced each arch that clang learnt before it learnt that arch's toolkit.
+var firstPTX = map[string]int{"88": 90, "103": 88, "110": 90, "121": 88}
+
+// ptxFlags raise the PTX version for an arch that needs more than clang would choose, where its backend would
+// otherwise crash. A toolkit and a clang that both have the arch both have that version.
+func (d *Driver) ptxFlags(archName string) []string {
+	needed := firstPTX[strings.TrimRight(arch.Version(archName), "af")]
+	if needed == 0 {
+		return nil
+	}
+	if ptx := ptxVersion.FindStringSubmatch(d.plainDryRun()); ptx != nil {
+		if chosen, _ := strconv.Atoi(ptx[1] + ptx[2]); chosen < needed {
+			return []string{fmt.Sprintf("--cuda-feature=+ptx%d", needed)}
+		}
+	}
+	return nil
 }
 
 func (d *Driver) version() string {
