@@ -19,7 +19,7 @@ def _run_plan(ctx, args, outputs, *, toolchain, host, options, inputs):
         args.add_all(toolchain.tools.archs, format_each = "--toolkit-arch=%s")
     else:
         args.add(toolchain.tools.nvcc, format = "--nvcc=%s")
-        args.add(host.compiler, format = "--host-compiler=%s")
+    args.add(host.compiler, format = "--host-compiler=%s")
     args.add(host.cpu, format = "--cpu=%s")
     args.add_all(host.flags, format_each = "--toolchain-flag=%s")
     if host.pic and not toolchain.clang:
