@@ -6,6 +6,7 @@
 path_of() { # NAME
   case $1 in
     cuda-[0-9]*) cuda_toolkit "${1#cuda-}" ;;
+    clangd-[0-9]*) clangd_path "${1#clangd-}" ;;
     clang-[0-9]*) clang_path "${1#clang-}" ;;
     bazel-[0-9]*) bazel_prefix "${1#bazel-}" ;;
     *) die "nothing is called '$1'; the names are cuda-VERSION, clang-MAJOR and bazel-VERSION" ;;

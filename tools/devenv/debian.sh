@@ -79,7 +79,7 @@ clang_path() { # MAJOR
     dir=$(provide "debian-clang-$1" install_debian_clang "$1")
     echo "$dir/usr/lib/llvm-$1/bin/clang++"
   else
-    dir=$(provide "clang-$1" conda_create "clangxx=$1" "lld=$1")
+    dir=$(provide "clang-$1" conda_create "clangxx=$1")
     echo "$dir/bin/clang++"
   fi
 }
