@@ -5,6 +5,7 @@ link of its whole closure without flattening it.
 """
 
 load(":arch_names.bzl", "cubin_suits", "ptx_suits", "sort_key")
+load(":header_owners.bzl", "header_owners")
 
 _DEPSETS = {
     "covers": "depset of str: the labels of the targets whose device code waits for a link",
@@ -69,10 +70,8 @@ def merge(infos):
 
 def seal_of(code):
     """Returns what is left of a DeviceCodeInfo once it is linked: only the labels that it covered."""
-    if not code.covers and not code.sealed:
-        return NO_DEVICE_CODE
     fields = {name: depset() for name in _DEPSETS} | {"sealed": depset(transitive = [code.covers, code.sealed])}
-    return DeviceCodeInfo(groups = {}, has_ir = False, **fields)
+    return DeviceCodeInfo(groups = {}, has_ir = False, **fields) if fields["sealed"] else NO_DEVICE_CODE
 
 def beneath(targets):
     """Returns the DeviceCodeInfo of dependencies that `device_code_aspect` was applied to."""
@@ -105,11 +104,12 @@ def files_for(code, arch):
 _EDGES = ["deps", "implementation_deps"]
 
 def _device_code_aspect_impl(target, ctx):
+    owners = header_owners(target, ctx)
     if DeviceCodeInfo in target:
-        return []
+        return owners
     edges = [getattr(ctx.rule.attr, name, None) for name in _EDGES]
     code = beneath([dep for edge in edges if type(edge) == "list" for dep in edge if type(dep) == "Target"])
-    return [] if code == NO_DEVICE_CODE else [_ReachedInfo(code = code)]
+    return owners + ([] if code == NO_DEVICE_CODE else [_ReachedInfo(code = code)])
 
 device_code_aspect = aspect(
     doc = "Finds the device code that a program reaches through cc_library and the like.",

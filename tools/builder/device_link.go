@@ -20,6 +20,7 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 	flags.StringVar(&link.Arch, "arch", "", "the arch")
 	flags.StringVar(&link.Nvlink, "nvlink", "", "the linker")
 	flags.StringVar(&link.Ptxas, "ptxas", "", "the assembler, for link-time optimisation")
+	flags.StringVar(&link.Fatbinary, "fatbinary", "", "the bundler, for link-time optimisation")
 	flags.StringVar(&link.Libnvvm, "libnvvm", "", "nvlink's optimiser")
 	flags.StringVar(&link.DeviceRuntime, "device-runtime", "", "libcudadevrt.a")
 	cpu := flags.String("cpu", "", "the target's CPU")
@@ -36,13 +37,16 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 		if err != nil {
 			return err
 		}
-		link.Action, link.CPU, link.Plan, link.Options = j.Action, machine.NvlinkName, &facts.LinkPlan{}, unwrapLinkOptions(*options)
+		link.Action, link.Machine, link.Plan, link.Options = j.Action, machine, &facts.LinkPlan{}, unwrapLinkOptions(*options)
 		if err := facts.Read(*step, link.Plan); err != nil {
 			return err
 		}
-		if link.Inputs, err = linkInputs(*inputs, *prebuilt, *sealed); err != nil {
+		all, err := linkInputs(*inputs, *prebuilt)
+		if err != nil {
 			return err
 		}
+		isSealed := set(*sealed)
+		link.Inputs = slices.DeleteFunc(all, func(input devicelink.Input) bool { return isSealed[input.Label] })
 		if compiler.selected() {
 			if link.Clang, err = compiler.driver(j); err != nil {
 				return err
@@ -52,6 +56,10 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 		result, err := link.Run(cubin)
 		if err != nil {
 			return err
+		}
+		if len(result.GetErrors()) > 0 && len(link.Inputs) < len(all) {
+			result.Errors = append(result.Errors, "Some of this target's dependencies are also beneath a cuda_device_link, "+
+				"which hides their device symbols. Put all their users beneath it, or depend on them without it.")
 		}
 		if len(result.GetErrors()) > 0 && !*offered {
 			return fmt.Errorf("the device link for %s failed:\n  %s", link.Arch, strings.Join(result.GetErrors(), "\n  "))
@@ -81,7 +89,7 @@ func unwrapLinkOptions(options []string) []string {
 	return plain
 }
 
-func linkInputs(own, prebuilt, sealed []string) ([]devicelink.Input, error) {
+func linkInputs(own, prebuilt []string) ([]devicelink.Input, error) {
 	var inputs []devicelink.Input
 	for _, value := range own {
 		parts, err := fields(value, 2)
@@ -99,10 +107,11 @@ func linkInputs(own, prebuilt, sealed []string) ([]devicelink.Input, error) {
 		if err := facts.Read(parts[2], &contents); err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, devicelink.Input{Label: parts[0], Path: parts[1], Modules: contents.GetModules()})
+		for _, module := range contents.GetModules() {
+			inputs = append(inputs, devicelink.Input{Label: parts[0], Path: parts[1], Prebuilt: module})
+		}
 	}
-	isSealed := set(sealed)
-	return slices.DeleteFunc(inputs, func(input devicelink.Input) bool { return isSealed[input.Label] }), nil
+	return inputs, nil
 }
 
 func set(values []string) map[string]bool {

@@ -25,11 +25,8 @@ func importVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		var contents facts.Prebuilt
 		for _, object := range objects {
-			name := *input
-			if object.Member != "" {
-				name += "(" + object.Member + ")"
-			}
-			contents.Modules = append(contents.Modules, &facts.Prebuilt_Module{Id: object.ID, Object: name})
+			_, offset, size := object.Data.Outer()
+			contents.Modules = append(contents.Modules, &facts.Prebuilt_Module{Member: object.Member, Offset: offset, Size: size})
 		}
 		return facts.Write(j.Output(j.output), &contents)
 	}

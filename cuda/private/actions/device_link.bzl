@@ -35,7 +35,7 @@ def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
     inputs = {"device-runtime": toolchain.device_runtime, "nvlink": tools.nvlink, "step": step}
     args = builder_args(ctx)
     if lto:
-        inputs |= {"libdevice": tools.libdevice, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
+        inputs |= {"fatbinary": tools.fatbinary, "libdevice": tools.libdevice, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
         add_clang(args, toolchain)
     for name, file in (inputs | {"result": result}).items():
         args.add(file, format = "--" + name + "=%s")

@@ -4,7 +4,15 @@ load(":files.bzl", "declare_for")
 load(":run.bzl", "builder_args", "run_builder")
 
 def read_prebuilt(ctx, file):
-    """Returns the File of facts about a prebuilt `file`."""
+    """Reads prebuilt code.
+
+    Args:
+      ctx: The rule's context.
+      file: An archive or an object.
+
+    Returns:
+      The File that lists its modules.
+    """
     facts = declare_for(ctx, file, "modules")
     args = builder_args(ctx).add(file, format = "--input=%s")
     run_builder(ctx, "import", args, mnemonic = "CudaImport", doing = "Reading " + file.short_path, inputs = [file], outputs = [facts])

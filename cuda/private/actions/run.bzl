@@ -18,10 +18,7 @@ _RESOURCES = {"CudaAssemble": _compiler, "CudaCodegen": _compiler, "CudaDeviceLi
 
 def builder_args(ctx):
     """Returns the Args for `run_builder`."""
-    args = ctx.actions.args()
-    args.use_param_file("--params=%s")
-    args.set_param_file_format("multiline")
-    return args
+    return ctx.actions.args().use_param_file("--params=%s").set_param_file_format("multiline")
 
 def add_clang(args, toolchain):
     """Selects clang, if it is the compiler."""

@@ -88,7 +88,15 @@ def offer_link(ctx, code, *, toolchain, host, options):
     file = library.pic_static_library or library.static_library
 
     # As a flag and not a library, because cc_shared_library takes every object from a direct dependency's libraries.
-    offer = cc_common.create_linker_input(owner = ctx.label, user_link_flags = [file.path], additional_inputs = depset([file]))
+    # It also drops a linker input that has no library, hence the empty one.
+    empty = declare(ctx, "link/libempty.a")
+    ctx.actions.write(empty, "!<arch>\n")
+    offer = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset([cc_common.create_library_to_link(static_library = empty, **host.cc)]),
+        user_link_flags = [file.path],
+        additional_inputs = depset([file]),
+    )
     return offer, merge([code, device_code(offers = [file])])
 
 def seal(ctx, code, linking_context, *, toolchain, host, options):

@@ -45,11 +45,9 @@ func referToImage(e *elfobj.Editor, u unit.Unit) error {
 	if err := e.Retarget(wrapper, e.AddSymbol(u.ImageSymbol(), 0, 0)); err != nil {
 		return err
 	}
-	// Tools that list a program's fatbins should not find the placeholder.
-	for _, name := range []string{glue.ImageSection, glue.RelocatableImageSection} {
-		if section := e.Section(name); section != 0 {
-			e.RenameSection(section, ".rodata.placeholder")
-		}
+	// The placeholder stays, for the reason that glue.PlaceholderC gives, but is nothing to link.
+	if section := e.Section(glue.RelocatableImageSection); section != 0 {
+		e.RenameSection(section, glue.ImageSection)
 	}
 	ids := e.Section(glue.ModuleIDSection)
 	if ids == 0 {

@@ -13,7 +13,7 @@ const deviceTriple = "nvptx64-nvidia-cuda"
 // clang alone can do that, so no other LLVM tool has to be installed.
 func (d *Driver) LinkIR(flags []string, archName string, bitcode []string, output string) action.Command {
 	args := slices.Concat([]string{"--target=" + deviceTriple, "-march=" + arch.Real(archName), "-Qunused-arguments"},
-		flags, []string{"-S", "-o", output, "-x", "ir", bitcode[0]})
+		d.ptxFlags(archName), flags, []string{"-S", "-o", output, "-x", "ir", bitcode[0]})
 	for _, path := range bitcode[1:] {
 		args = append(args, "-Xclang", "-mlink-bitcode-file", "-Xclang", path)
 	}

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
-
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 )
 
 // How nvlink, the ptxas inside it, and LLVM's linker report the two faults.
@@ -31,7 +29,7 @@ func (l *Link) explain(messages string) []string {
 	owners := func(symbol string, state symbolState) string {
 		var labels []string
 		for i, input := range l.Inputs {
-			if tables[i][symbol] == state || tables[i] == nil && mentions(messages, symbol, input.Path) {
+			if tables[i][symbol] == state || tables[i] == nil && mentions(messages, symbol, input.name()) {
 				labels = append(labels, input.Label)
 			}
 		}
@@ -53,7 +51,7 @@ func (l *Link) explain(messages string) []string {
 		problems = append(problems, fmt.Sprintf("the device symbol '%s' is undefined, and needed by %s. %s",
 			demangle.Filter(symbol), owners(symbol, needed), adviseUndefined(symbol)))
 	}
-	return append(l.prebuiltWithoutArch(), problems...)
+	return problems
 }
 
 func adviseUndefined(symbol string) string {
@@ -62,30 +60,6 @@ func adviseUndefined(symbol string) string {
 			"move a host use of it above the first kernel that uses it, or give it external linkage."
 	}
 	return "Add the library that defines it to deps, and give that library rdc = True."
-}
-
-// prebuiltWithoutArch finds the usual cause of an undefined symbol that a prebuilt library should define.
-// nvlink passes over such a library in silence, so each is linked alone, with undefined symbols allowed.
-func (l *Link) prebuiltWithoutArch() []string {
-	var problems []string
-	for i, input := range l.Inputs {
-		if input.Modules == nil {
-			continue
-		}
-		alone := *l
-		alone.Inputs, alone.Options = []Input{input}, []string{"--relocatable-link"}
-		if result, err := alone.tryAlone(l.Action.Scratch(l.alias(i))); err == nil {
-			problems = append(problems, result.GetErrors()...)
-		}
-	}
-	return problems
-}
-
-func (l *Link) tryAlone(file string) (*facts.LinkResult, error) {
-	if _, err := l.Action.Capture(l.nvlink([]string{file}, l.Action.Scratch("alone.cubin"))); err != nil {
-		return nil, err
-	}
-	return l.result()
 }
 
 func symbolsIn(messages string, pattern *regexp.Regexp) []string {
@@ -108,6 +82,11 @@ func mentions(messages, symbol, path string) bool {
 	return false
 }
 
+// isRuntimeFunction reports whether an undefined symbol looks like one of cudadevrt's.
+func isRuntimeFunction(symbol string) bool {
+	return strings.HasPrefix(strings.TrimLeft(symbol, "_"), "cuda")
+}
+
 var unresolvedCall = regexp.MustCompile(`Unresolved extern function '([^']+)'`)
 
 // AdviseWholeProgram explains ptxas's refusal of a call that only a device link could resolve.
@@ -116,7 +95,7 @@ func AdviseWholeProgram(messages string) string {
 	switch {
 	case match == nil:
 		return ""
-	case strings.HasPrefix(match[1], "__cudaCDP") || strings.HasPrefix(match[1], "cuda"):
+	case isRuntimeFunction(match[1]):
 		return fmt.Sprintf("device code calls the CUDA runtime ('%s'), as a launch from a kernel does. Set rdc = True on this target.", match[1])
 	}
 	return fmt.Sprintf("the device function '%s' is not defined in the source that calls it. To call device code across sources, "+

@@ -14,15 +14,9 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 )
-
-// Input is one file of device code.
-type Input struct {
-	Label, Path string
-	// Modules is what a prebuilt file holds; it is nil for our own cubins, PTX and IR.
-	Modules []*facts.Prebuilt_Module
-}
 
 // Link is the device link of one arch. For a virtual arch it only finds out which modules take part.
 type Link struct {
@@ -31,20 +25,18 @@ type Link struct {
 	Plan   *facts.LinkPlan
 	Inputs []Input
 	// Options are the user's, for nvlink.
-	Options []string
-	// CPU is the host's, as nvlink spells it.
-	CPU                          string
-	Nvlink, Ptxas, DeviceRuntime string
+	Options                                 []string
+	Machine                                 elfobj.Machine
+	Nvlink, Ptxas, Fatbinary, DeviceRuntime string
 	// Libnvvm is set if nvlink may have to optimise IR; Clang, if there may be bitcode.
 	Libnvvm string
 	Clang   *clang.Driver
 }
 
-// ownPrefix starts the names under which nvlink sees our inputs. It makes module ids from those names,
-// and no host object has such an id.
-const ownPrefix = "rules_fatbin_input_"
-
-var registeredModule = regexp.MustCompile(`DEFINE_REGISTER_FUNC\((\w+)\)`)
+var (
+	registeredModule = regexp.MustCompile(`DEFINE_REGISTER_FUNC\((\w+)\)`)
+	archNotFound     = regexp.MustCompile(`SM Arch \('\w+'\) not found in '(.*)'`)
+)
 
 // Run writes the linked cubin to output. A fault in the code being linked is in the result, not an error.
 func (l *Link) Run(output string) (*facts.LinkResult, error) {
@@ -52,6 +44,10 @@ func (l *Link) Run(output string) (*facts.LinkResult, error) {
 	if err == nil {
 		messages, err = l.Action.Capture(l.nvlink(files, output))
 		messages = l.nameInputs(messages)
+	}
+	// nvlink only warns of this, and the kernels are then missing at run time.
+	if problems := l.missingArch(messages); len(problems) > 0 {
+		return &facts.LinkResult{Errors: problems}, nil
 	}
 	if errors.Is(err, action.ErrReported) {
 		return &facts.LinkResult{Errors: l.explain(messages)}, nil
@@ -63,15 +59,11 @@ func (l *Link) Run(output string) (*facts.LinkResult, error) {
 	return l.result()
 }
 
-func (l *Link) alias(index int) string {
-	return fmt.Sprintf("%s%d%s", ownPrefix, index, filepath.Ext(l.Inputs[index].Path))
-}
-
 // prepare returns the files for nvlink, with all bitcode merged into one cubin.
 func (l *Link) prepare() (files []string, messages string, err error) {
 	var bitcode []string
 	for i, input := range l.Inputs {
-		if err := l.Action.Alias(input.Path, l.alias(i)); err != nil {
+		if err := l.stage(i); err != nil {
 			return nil, "", err
 		}
 		if filepath.Ext(input.Path) == ".bc" {
@@ -97,18 +89,37 @@ func (l *Link) prepare() (files []string, messages string, err error) {
 }
 
 func (l *Link) nvlink(files []string, output string) action.Command {
-	args := slices.Concat(l.Plan.GetNvlinkFlags(), []string{
-		"--arch=" + l.Arch, "-cpu-arch=" + l.CPU, "--register-link-binaries=" + l.Action.Scratch("modules.c"),
-	}, l.ltoFlags())
-	if !slices.ContainsFunc(l.Inputs, func(input Input) bool { return input.Modules == nil }) {
-		// Given host objects only, nvlink drops the kernels that they do not launch. Others may launch them.
-		args = append(args, "--ignore-host-info")
-	}
-	args = slices.Concat(args, files, l.Options, []string{l.DeviceRuntime})
+	flags := slices.DeleteFunc(slices.Clone(l.Plan.GetNvlinkFlags()), func(flag string) bool {
+		return l.hasPrebuilt() && (flag == "-w" || flag == "--disable-warnings") // A warning is how a missing arch shows.
+	})
+	args := slices.Concat(flags, l.ltoFlags(), []string{
+		"--arch=" + l.Arch, "-cpu-arch=" + l.Machine.NvlinkName, "--register-link-binaries=" + l.Action.Scratch("modules.c"),
+		// nvlink would drop the kernels that no host object among its inputs launches, and ours are not among them.
+		"--ignore-host-info",
+	}, files, l.Options)
 	if !arch.IsVirtual(l.Arch) {
-		args = append(args, "-o", output)
+		args = append(args, l.DeviceRuntime, "-o", output)
+	} else if l.mayCallRuntime() {
+		args = append(args, l.DeviceRuntime)
 	}
 	return action.Command{Tool: l.Nvlink, Args: args}
+}
+
+func (l *Link) hasPrebuilt() bool {
+	return slices.ContainsFunc(l.Inputs, func(input Input) bool { return input.Prebuilt != nil })
+}
+
+// mayCallRuntime stands in for nvlink, which for a virtual arch takes cudadevrt without looking.
+func (l *Link) mayCallRuntime() bool {
+	return l.hasPrebuilt() || len(l.Options) > 0 || slices.ContainsFunc(l.Inputs, func(input Input) bool {
+		text, err := os.ReadFile(input.Path)
+		for symbol, state := range ptxSymbols(text) {
+			if state == needed && isRuntimeFunction(symbol) {
+				return true
+			}
+		}
+		return err != nil
+	})
 }
 
 func (l *Link) ltoFlags() []string {
@@ -122,40 +133,28 @@ func (l *Link) ltoFlags() []string {
 	return flags
 }
 
-// nameInputs replaces the scratch names in nvlink's messages.
-func (l *Link) nameInputs(messages string) string {
-	var pairs []string
-	for i, input := range l.Inputs {
-		pairs = append(pairs, l.Action.Scratch(l.alias(i)), input.Path)
-	}
-	return strings.NewReplacer(pairs...).Replace(messages)
-}
-
 func (l *Link) result() (*facts.LinkResult, error) {
-	// nvlink writes nothing, and says nothing, if no input has code for the arch.
 	listing, err := os.ReadFile(l.Action.Scratch("modules.c"))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, err
-	}
 	result := &facts.LinkResult{}
-	taken := map[string]bool{}
 	for _, match := range registeredModule.FindAllStringSubmatch(string(listing), -1) {
 		if id := match[1]; !strings.Contains(id, ownPrefix) {
 			result.PrebuiltModuleIds = append(result.PrebuiltModuleIds, id)
-			taken[id] = true
 		}
 	}
-	result.Errors = l.missingArch(taken)
-	return result, nil
+	return result, err
 }
 
-func (l *Link) missingArch(taken map[string]bool) []string {
+func (l *Link) missingArch(messages string) []string {
 	var problems []string
-	for _, input := range l.Inputs {
-		if at := slices.IndexFunc(input.Modules, func(m *facts.Prebuilt_Module) bool { return !taken[m.GetId()] }); at >= 0 {
-			problems = append(problems, fmt.Sprintf("%s has no device code for %s in %s. Use a build of it that has, "+
-				"or take %[2]s out of the program's archs.", input.Label, l.Arch, input.Modules[at].GetObject()))
+	reported := map[string]bool{}
+	for _, match := range archNotFound.FindAllStringSubmatch(messages, -1) {
+		at := slices.IndexFunc(l.Inputs, func(input Input) bool { return input.name() == match[1] })
+		if at < 0 || reported[l.Inputs[at].Label] {
+			continue
 		}
+		reported[l.Inputs[at].Label] = true
+		problems = append(problems, fmt.Sprintf("%s has no device code for %s in %s. Use a build of it that has, "+
+			"or take %[2]s out of the program's archs.", l.Inputs[at].Label, l.Arch, match[1]))
 	}
 	return problems
 }

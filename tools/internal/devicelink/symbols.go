@@ -31,7 +31,7 @@ func (l *Link) symbolTable(index int) symbolTable {
 		return cubinSymbols(path)
 	case ".bc":
 		_, err = l.Action.Capture(l.Clang.LinkIR([]string{"-O0"}, l.Arch, []string{path}, ptx))
-	case ".ltoir":
+	case nvccIR:
 		err = l.lowerAlone(index, ptx)
 	default:
 		return nil

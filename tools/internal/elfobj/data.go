@@ -41,7 +41,7 @@ func MachineFor(cpu string) (Machine, error) {
 	return Machine{}, fmt.Errorf("CUDA does not run on the CPU %q", cpu)
 }
 
-// Blob is a read-only section.
+// Blob is a section of data.
 type Blob struct {
 	Section string
 	Size    int64
@@ -49,6 +49,7 @@ type Blob struct {
 	// Symbols are defined at its start, and hidden unless Exported is set.
 	Symbols  []string
 	Exported bool
+	Writable bool
 }
 
 // Data describes an object that holds no code.
@@ -80,6 +81,9 @@ func (d Data) Write(out io.Writer) error {
 	w := &dataWriter{sections: make([]section, 1), symbols: make([]elf.Sym64, 1), strings: []byte{0}}
 	for _, blob := range d.Blobs {
 		header := elf.Section64{Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC), Size: uint64(blob.Size), Addralign: 8}
+		if blob.Writable {
+			header.Flags |= uint64(elf.SHF_WRITE)
+		}
 		w.sections = append(w.sections, section{blob.Section, header, blob.Content})
 		visibility := elf.STV_HIDDEN
 		if blob.Exported {

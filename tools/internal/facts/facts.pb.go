@@ -233,9 +233,11 @@ func (x *Prebuilt) GetModules() []*Prebuilt_Module {
 
 type Prebuilt_Module struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The object, as "libx.a(y.o)" or "y.o".
-	Object        string `protobuf:"bytes,2,opt,name=object,proto3" json:"object,omitempty"`
+	// The archive's member, or "" for a bare object.
+	Member string `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
+	// Where the object is in the file.
+	Offset        int64 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	Size          int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,18 +272,25 @@ func (*Prebuilt_Module) Descriptor() ([]byte, []int) {
 	return file_facts_proto_rawDescGZIP(), []int{3, 0}
 }
 
-func (x *Prebuilt_Module) GetId() string {
+func (x *Prebuilt_Module) GetMember() string {
 	if x != nil {
-		return x.Id
+		return x.Member
 	}
 	return ""
 }
 
-func (x *Prebuilt_Module) GetObject() string {
+func (x *Prebuilt_Module) GetOffset() int64 {
 	if x != nil {
-		return x.Object
+		return x.Offset
 	}
-	return ""
+	return 0
+}
+
+func (x *Prebuilt_Module) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
 }
 
 var File_facts_proto protoreflect.FileDescriptor
@@ -299,12 +308,13 @@ const file_facts_proto_rawDesc = "" +
 	"\n" +
 	"LinkResult\x12.\n" +
 	"\x13prebuilt_module_ids\x18\x01 \x03(\tR\x11prebuiltModuleIds\x12\x16\n" +
-	"\x06errors\x18\x02 \x03(\tR\x06errors\"{\n" +
+	"\x06errors\x18\x02 \x03(\tR\x06errors\"\x97\x01\n" +
 	"\bPrebuilt\x12=\n" +
-	"\amodules\x18\x01 \x03(\v2#.rules_fatbin.facts.Prebuilt.ModuleR\amodules\x1a0\n" +
-	"\x06Module\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
-	"\x06object\x18\x02 \x01(\tR\x06objectB;Z9github.com/rules-fatbin/rules_fatbin/tools/internal/factsb\x06proto3"
+	"\amodules\x18\x01 \x03(\v2#.rules_fatbin.facts.Prebuilt.ModuleR\amodules\x1aL\n" +
+	"\x06Module\x12\x16\n" +
+	"\x06member\x18\x01 \x01(\tR\x06member\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x12\n" +
+	"\x04size\x18\x03 \x01(\x03R\x04sizeB;Z9github.com/rules-fatbin/rules_fatbin/tools/internal/factsb\x06proto3"
 
 var (
 	file_facts_proto_rawDescOnce sync.Once

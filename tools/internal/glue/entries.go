@@ -26,6 +26,7 @@ func WriteEntriesSource(output string, u unit.Unit) error {
 	source := strings.NewReplacer(
 		"@BEGIN@", begin,
 		"@END@", end,
+		"@PLACEHOLDER@", PlaceholderC,
 		"@ID@", u.ID(),
 		"@IMAGE@", u.ImageSymbol(),
 		"@WRAPPER@", unit.WrapperPrefix+u.ID(),

@@ -21,6 +21,11 @@ const (
 // EmptyFatbin is a fatbin with no images.
 const EmptyFatbin = "\x50\xed\x55\xba\x01\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 
+// PlaceholderC is C for an empty fatbin. Every object with a wrapper needs one, since nvlink, which nvcc runs on all
+// that it links, fails on a wrapper without a fatbin beside it.
+const PlaceholderC = `static const unsigned long long __fatbin_placeholder[2]
+    __attribute__((used, aligned(8), section(".nv_fatbin"))) = {0x00100001ba55ed50ULL, 0};`
+
 // WriteImageObject writes the object that holds the fatbin of one source.
 func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, fatbin string, relocatable bool) error {
 	object := elfobj.Data{Machine: machine}
@@ -28,12 +33,19 @@ func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, fatbin
 	if relocatable {
 		image.Section = RelocatableImageSection
 		image.Symbols = append(image.Symbols, u.PresenceSymbol())
-		// nvlink wants the id beside the fatbin, should someone link this archive outside Bazel.
-		object.Blobs = []elfobj.Blob{textBlob(ModuleIDSection, u.ID()+"\x00")}
+		object.Blobs = forNvlink(u.ID() + "\x00")
 		// A link that a library offers comes last on the command line, when bfd has passed the runtime by.
 		object.Wants = []string{"__cudaRegisterFatBinary"}
 	}
 	return writeWithImage(output, object, image, fatbin)
+}
+
+// forNvlink returns the sections by which nvlink knows an object's modules, should someone link it outside Bazel.
+// It passes over an object without a section for wrappers.
+func forNvlink(ids string) []elfobj.Blob {
+	wrappers := textBlob(".nvFatBinSegment", "")
+	wrappers.Writable = true
+	return []elfobj.Blob{textBlob(ModuleIDSection, ids), wrappers}
 }
 
 func textBlob(section, text string) elfobj.Blob {

@@ -50,6 +50,7 @@ func (l Link) WriteSource(output string) error {
 		"@IMAGE@", l.imageSymbol(),
 		"@TABLE@", l.tableSymbol(),
 		"@COUNT@", fmt.Sprint(len(l.Modules)),
+		"@PLACEHOLDER@", PlaceholderC,
 		"@ENTRIES@", entries.String(),
 	).Replace(linkTemplate)
 	return os.WriteFile(output, []byte(source), 0o666)
@@ -86,6 +87,6 @@ func (l Link) WriteImage(output string, machine elfobj.Machine, fatbin string) e
 		// This tells a later nvlink that the module is linked already.
 		linked.WriteString("def " + module.ID + "\x00")
 	}
-	object.Blobs = []elfobj.Blob{textBlob(ModuleIDSection, linked.String())}
+	object.Blobs = forNvlink(linked.String())
 	return writeWithImage(output, object, image, fatbin)
 }

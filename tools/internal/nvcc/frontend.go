@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/unit"
 )
 
@@ -105,8 +106,9 @@ func (f FrontEnd) wrapper() string {
 extern "C" {
 extern __attribute__((visibility("hidden"))) const unsigned long long %[1]s[];
 %[2]s __attribute__((aligned(8), section(".nvFatBinSegment"))) = {0x466243b1, 1, %[1]s, 0};
+%[3]s
 }
-`, f.Unit.ImageSymbol(), declaration)
+`, f.Unit.ImageSymbol(), declaration, glue.PlaceholderC)
 }
 
 // AdvisePreprocess explains the toolkit's refusal of a host compiler.

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+)
+
+// assembleWith runs the assemble verb over a script that plays a ptxas that misbehaves, which the real one
+// will not do on request. The script's last argument is its output. It returns what is left in the output directory.
+func assembleWith(ctx context.Context, t *testing.T, script string) (left []string, stderr string, err error) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	setup := errors.Join(
+		os.Mkdir("out", 0o777),
+		os.WriteFile("ptxas", []byte("#!/bin/sh\nfor output; do :; done\n"+script), 0o777),
+		os.WriteFile("params", []byte("--ptxas=ptxas\n--step=step\n--ptx=a b.ptx\n"), 0o666),
+		facts.WriteFlags("step", []string{"-m64"}),
+	)
+	if setup != nil {
+		t.Fatal(setup)
+	}
+	var messages bytes.Buffer
+	err = run(ctx, []string{"assemble", "--label=//a:b", "--output=out/a.cubin", "--params=params"}, &messages)
+	left, _ = filepath.Glob("out/*")
+	return left, messages.String(), err
+}
+
+func TestSuccessLeavesOnlyTheOutput(t *testing.T) {
+	left, stderr, err := assembleWith(t.Context(), t, `echo cubin >"$output"; echo "$2: a warning"`)
+	if err != nil || len(left) != 1 || left[0] != "out/a.cubin" || stderr != "a b.ptx: a warning\n" {
+		t.Errorf("left %v, printed %q, returned %v", left, stderr, err)
+	}
+}
+
+func TestFailureLeavesNothing(t *testing.T) {
+	for script, want := range map[string]string{
+		`echo half >"$output"; echo error; exit 1`: action.ErrReported.Error(),
+		`echo half >"$output"; exit 3`:             "//a:b: ptxas: exit status 3",
+		`echo half >"$output"; kill -KILL $$`:      "lack of memory",
+		`: >"$output"`:                             "wrote no cubin",
+	} {
+		left, _, err := assembleWith(t.Context(), t, script)
+		if err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
+			t.Errorf("%s: left %v, returned %v, want %q", script, left, err, want)
+		}
+	}
+}
+
+func TestInterruptionLeavesNothing(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	started := filepath.Join(t.TempDir(), "started")
+	go func() {
+		defer interrupt()
+		for _, err := os.Stat(started); err != nil && ctx.Err() == nil; _, err = os.Stat(started) {
+			time.Sleep(5 * time.Millisecond)
+		}
+	}()
+	left, _, err := assembleWith(ctx, t, `echo half >"$output"; : >'`+started+`'; exec sleep 60`)
+	if err == nil || !strings.Contains(err.Error(), "interrupted") || len(left) > 0 {
+		t.Errorf("left %v, returned %v", left, err)
+	}
+}
