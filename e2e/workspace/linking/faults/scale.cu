@@ -1,0 +1,1 @@
+__device__ int Scale(int x) { return x; }

@@ -1,0 +1,2 @@
+bool CheckLeft();
+bool CheckVia() { return CheckLeft(); }
