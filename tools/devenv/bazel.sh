@@ -5,11 +5,14 @@
 
 path_of() { # NAME
   case $1 in
+    cuda-[0-9]*-full) full_cuda_toolkit "$(cut -d- -f2 <<<"$1")" ;;
     cuda-[0-9]*) cuda_toolkit "${1#cuda-}" ;;
     clangd-[0-9]*) clangd_path "${1#clangd-}" ;;
     clang-[0-9]*) clang_path "${1#clang-}" ;;
     bazel-[0-9]*) bazel_prefix "${1#bazel-}" ;;
-    *) die "nothing is called '$1'; the names are cuda-VERSION, clang-MAJOR and bazel-VERSION" ;;
+    cudart-sbsa) provide "$1" install_sbsa_runtime ;;
+    gcc-aarch64) provide "$1" install_cross_gcc ;;
+    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, bazel-VERSION, cudart-sbsa and gcc-aarch64" ;;
   esac
 }
 
@@ -27,9 +30,13 @@ print_env() {
 }
 
 bazelrc_text() { # BAZEL_PREFIX
-  local registry downloader_flag=downloader_config
+  local dir registry downloader_flag=downloader_config
   [[ $1 != */bazel-7.* ]] || downloader_flag=experimental_downloader_config
   echo "common --disk_cache='$cache/disk-cache'"
+  # Bazel's sandbox has an empty /tmp.
+  for dir in "$cache" "$CUDA_PATH" "${CUDA_CLANG_PATH%/bin/*}"; do
+    if [[ $dir == /tmp/* && $dir != "$cache"/* && -d $dir ]]; then echo "build --sandbox_add_mount_pair='$dir'"; fi
+  done
   [[ $RULES_FATBIN_REGISTRY == local ]] || return 0
   need go
   registry=$(local_registry "$1")

@@ -14,9 +14,16 @@ conda_create() { # DIR SPEC...
   mamba create --yes --override-channels --channel conda-forge --prefix "$@"
 }
 
+toolkit_packages=(cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl cuda-cuobjdump cuda-nvdisasm
+  cuda-driver-dev libcurand-dev)
+
 cuda_toolkit() { # VERSION
-  provide "cuda-$1" conda_create "cuda-version=$1" cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static \
-    cuda-cccl cuda-cuobjdump cuda-nvdisasm cuda-driver-dev libcurand-dev
+  provide "cuda-$1" conda_create "cuda-version=$1" "${toolkit_packages[@]}"
+}
+
+# With the libraries that only a few tests link.
+full_cuda_toolkit() { # VERSION
+  provide "cuda-$1-full" conda_create "cuda-version=$1" "${toolkit_packages[@]}" libcublas-dev cuda-nvrtc-dev cuda-profiler-api
 }
 
 conda_tool() { # PACKAGE VERSION: prints the directory of its programs

@@ -19,7 +19,7 @@ private_apt() {
   apt-get -qq -c "$state/apt.conf" "$@"
 }
 
-# prepare_apt STATE SUITE STATUS_FILE. SUITE "host" means the machine's own sources.
+# prepare_apt STATE SUITE STATUS_FILE [COMPONENT [ARCH]]. SUITE "host" means the machine's own sources.
 # Packages that STATUS_FILE lists count as installed.
 prepare_apt() {
   local state=$1 suite=$2 status=$3
@@ -37,7 +37,8 @@ APT::Sandbox::User "$(id -un)";
 #clear APT::Update::Post-Invoke-Success;
 END
   if [[ $suite != host ]]; then
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $suite main" >"$state/sources.list"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $suite ${4:-main}" >"$state/sources.list"
+    [[ -z ${5:-} ]] || echo "APT::Architecture \"$5\"; APT::Architectures { \"$5\"; };" >>"$state/apt.conf"
     echo "Dir::Etc::SourceList \"$state/sources.list\"; Dir::Etc::SourceParts \"$state/parts\";" >>"$state/apt.conf"
   fi
   private_apt "$state" --error-on=any update
@@ -71,6 +72,28 @@ install_debian_clang() { # DIR MAJOR
     ln -sfn "$(realpath --relative-to="$llvm/lib" "$library")" "$llvm/lib/${library##*/}"
   done
   "$llvm/bin/clang++" --version
+}
+
+# A root with Debian's g++ for aarch64, and whatever that needs which the host's own g++ does not.
+install_cross_gcc() { # DIR
+  local major
+  need_system g++
+  major=$(g++ -dumpversion)
+  unpack_alone "$1" host {gcc,g++,cpp}-"$major"-aarch64-linux-gnu binutils-aarch64-linux-gnu \
+    {libc6,libc6-dev,linux-libc-dev,libgcc-s1,"libgcc-$major-dev",libstdc++6,"libstdc++-$major-dev"}-arm64-cross
+  ln -s "aarch64-linux-gnu-gcc-$major" "$1/usr/bin/aarch64-linux-gnu-gcc"
+  # This linker script names its libraries by where they would be installed.
+  sed -i 's,/usr/aarch64-linux-gnu/lib/,,g' "$1/usr/aarch64-linux-gnu/lib/libc.so"
+  "$1/usr/bin/aarch64-linux-gnu-gcc" --version
+}
+
+# CUDA 12's shared runtime for aarch64, in lib/. Few conda mirrors have packages for another CPU.
+install_sbsa_runtime() { # DIR
+  prepare_apt "$1/apt" trixie /dev/null non-free arm64
+  (cd "$1/apt/archives" && private_apt "$1/apt" download libcudart12:arm64)
+  unpack_debs "$1" "$1"/apt/archives/*.deb
+  mv "$1/usr/lib/aarch64-linux-gnu" "$1/lib"
+  rm -rf "${1:?}"/{apt,usr}
 }
 
 clang_path() { # MAJOR
