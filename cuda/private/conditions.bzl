@@ -1,15 +1,21 @@
 """Helpers for `select()` and `target_compatible_with`."""
 
 def requires_cuda():
-    """Makes Bazel skip a target when CUDA is disabled. The `cuda_*` rules do so by themselves.
+    """Makes Bazel skip a target when CUDA is disabled, or when no toolkit is found.
+
+    The `cuda_*` rules are skipped by themselves when CUDA is disabled. Without a toolkit they fail, and say what to set.
 
     Returns:
       A value for `target_compatible_with`.
     """
-    return select({
-        Label("//cuda:is_enabled"): [],
-        "//conditions:default": [Label("@platforms//:incompatible")],
+    return requires_enabled() + select({
+        Label("//cuda:is_valid_toolchain_found"): [],
+        "//conditions:default": [Label("//cuda:valid_toolchain_is_configured")],
     })
+
+def requires_enabled():
+    """The part of `requires_cuda` that does not look for a toolkit."""
+    return select({Label("//cuda:is_enabled"): [], "//conditions:default": [Label("//cuda:rules_are_enabled")]})
 
 def if_linux(if_true, if_false = []):
     """Selects by whether the target platform is Linux.

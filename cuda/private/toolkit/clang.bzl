@@ -1,38 +1,61 @@
-"""Finds an installed clang."""
-
-load(":unavailable.bzl", "unavailable_build_file")
+"""Decides what `--//cuda:clang` is by default, from the environment."""
 
 _BUILD = """\
-filegroup(
-    name = "clang",
-    srcs = ["bin/clang++"],
-    visibility = ["//visibility:public"],
-)
+load({}, "default_clang")
+
+default_clang(name = "clang", visibility = ["//visibility:public"], {})
 """
 
-def _find(rctx):
-    configured = rctx.getenv("CUDA_CLANG_PATH")
-    if not configured:
-        found = rctx.which("clang++") or rctx.which("clang")
-        return found, "no clang is on PATH."
-    found = rctx.path(configured) if "/" in configured else rctx.which(configured)
+_ADVICE = ("Name a target with --@rules_fatbin//cuda:clang, register a C++ toolchain whose compiler is clang, " +
+           "or set --repo_env=CUDA_CLANG_PATH=/path/to/clang++.")
+
+def _problem(text):
+    return "--@rules_fatbin//cuda:compiler is clang, but {} {}".format(text, _ADVICE)
+
+def _link(rctx, clang):
+    # As an input, the program invalidates the actions when it changes. It finds its own headers through the link.
+    rctx.symlink(clang, "bin/clang++")
+    return "bin/clang++"
+
+def _from_label(label):
+    # This repository cannot see the names that the root module gives to others.
+    if label.startswith(("//", "@//")):
+        return {"clang": "@@" + label.removeprefix("@")}
+    if label.startswith("@@"):
+        return {"clang": label}
+    return {"problem": "CUDA_CLANG_LABEL is \"{0}\", which only the root module can resolve. Use --@rules_fatbin//cuda:clang={0} in its place.".format(label)}
+
+def _from_path(rctx, variable, value):
+    found = rctx.path(value) if "/" in value else rctx.which(value)
     if found and found.is_dir:
         found = found.get_child("bin", "clang")
     if found:
         rctx.watch(found)
-    return found if found and found.exists else None, "CUDA_CLANG_PATH is \"{}\", and there is no clang there.".format(configured)
+    if not found or not found.exists:
+        return {"problem": _problem("{} is \"{}\", and there is no clang there.".format(variable, value))}
+    return {"clang": _link(rctx, found)}
+
+def _choose(rctx):
+    """Returns the attributes of `default_clang`."""
+    if rctx.getenv("CUDA_COMPILER_USE_CC_TOOLCHAIN", "").lower() in ("true", "1"):
+        return {"prefer_cc_toolchain": True, "problem": _problem("CUDA_COMPILER_USE_CC_TOOLCHAIN is set, and the C++ toolchain's compiler is not clang.")}
+    if rctx.getenv("CUDA_CLANG_LABEL"):
+        return _from_label(rctx.getenv("CUDA_CLANG_LABEL"))
+    for variable in ["CUDA_CLANG_PATH", "BAZEL_LLVM"]:
+        if rctx.getenv(variable):
+            return _from_path(rctx, variable, rctx.getenv(variable))
+    if not rctx.attr.search_path:
+        return {"prefer_cc_toolchain": True, "problem": _problem("the C++ toolchain's compiler is not, and a downloaded toolkit never takes one from PATH.")}
+    found = rctx.which("clang++") or rctx.which("clang")
+    return {"prefer_cc_toolchain": True} | ({"clang": _link(rctx, found)} if found else {"problem": _problem("no clang is on PATH.")})
 
 def _installed_clang_impl(rctx):
-    clang, problem = _find(rctx)
-    if not clang:
-        rctx.file("BUILD.bazel", unavailable_build_file(["clang"], (
-            "--@rules_fatbin//cuda:compiler is clang, but {} Set --repo_env=CUDA_CLANG_PATH=/path/to/clang++, " +
-            "or name a target with --@rules_fatbin//cuda:clang."
-        ).format(problem)))
-        return
+    attributes = ", ".join(["{} = {}".format(name, repr(value)) for name, value in _choose(rctx).items()])
+    rctx.file("BUILD.bazel", _BUILD.format(repr(str(Label("//cuda/private:toolchain.bzl"))), attributes))
 
-    # As an input, the program invalidates the actions when it changes. It finds its own headers through the link.
-    rctx.symlink(clang, "bin/clang++")
-    rctx.file("BUILD.bazel", _BUILD)
-
-installed_clang = repository_rule(implementation = _installed_clang_impl, configure = True, environ = ["PATH"])
+installed_clang = repository_rule(
+    implementation = _installed_clang_impl,
+    attrs = {"search_path": attr.bool(doc = "Whether a clang on PATH will do.")},
+    configure = True,
+    environ = ["PATH"],
+)

@@ -1,63 +1,73 @@
-"""Finds an installed toolkit, and links its files into a repository in one layout."""
+"""Finds an installed toolkit, and links its files for one platform into a repository."""
 
+load("//cuda/private:toolchain.bzl", "TOOL_NAMES")
+load(":components.bzl", "EXEC_TARGETS", "PROGRAMS", "TARGETS")
+load(":layouts.bzl", "toolkit_files")
 load(":probe.bzl", "probe")
-load(":targets.bzl", "PROGRAMS", "TARGET_NAMES")
+load(":targets.bzl", "toolkit_build_file")
 load(":unavailable.bzl", "unavailable_build_file")
 
-_ADVICE = ("Set --repo_env=CUDA_PATH to a directory that has bin/nvcc, or give cuda.toolkit a toolkit_path. " +
-           "To skip the CUDA targets, build with --@rules_fatbin//cuda:enable=False.")
+_ADVICE = ("Set --repo_env=CUDA_PATH to a directory that has bin/nvcc, give cuda.toolkit a toolkit_path, or download a toolkit " +
+           "with cuda.redist_json. To skip the CUDA targets, build with --@rules_fatbin//cuda:enable=False.")
+
+_FOUND = """\
+load("@bazel_skylib//rules:common_settings.bzl", "bool_setting")
+{}
+bool_setting(name = "found", build_setting_default = {}, visibility = ["//visibility:public"])
+"""
+
+def host_platform(os):
+    """Returns the platform of the machine that runs Bazel, given a context's `os`."""
+    return "linux-sbsa" if os.arch == "aarch64" else "linux-x86_64"
 
 def _find_root(rctx):
     for origin, value in [("toolkit_path", rctx.attr.toolkit_path), ("CUDA_PATH", rctx.getenv("CUDA_PATH"))]:
         if value:
             return rctx.path(value) if value.startswith("/") else rctx.workspace_root.get_child(value), "{} is \"{}\", which has no bin/nvcc.".format(origin, value)
+    rctx.getenv("PATH")
     nvcc = rctx.which("nvcc")
     root = nvcc.realpath.dirname.dirname if nvcc else rctx.path("/usr/local/cuda")
     return root, "CUDA_PATH is not set, no nvcc is on PATH, and there is no /usr/local/cuda."
 
-def _first(root, candidates, marker):
-    found = [candidate for candidate in candidates if root.get_child(candidate, marker).exists]
-    return root.get_child(found[0]) if found else None
-
-def _link_toolkit(rctx):
-    """Returns what `probe` does."""
-    root, problem = _find_root(rctx)
-    nvcc = root.get_child("bin/nvcc")
-    rctx.watch(nvcc)
-    if not nvcc.exists:
+def _link_toolkit(rctx, root, problem):
+    """Returns what `probe` does, with no facts for a toolkit of another CPU."""
+    native = (rctx.attr.platform == "linux-x86_64") == (host_platform(rctx.os) == "linux-x86_64")
+    rctx.watch(root.get_child(PROGRAMS["nvcc"]))
+    files = toolkit_files(root, rctx.attr.platform, native)
+    if files == None:
         return None, problem
-
-    # conda's targets/<cpu>/ looks like a root, with a link to the real nvcc.
-    if not root.get_child(PROGRAMS["ptxas"]).exists:
-        root = nvcc.realpath.dirname.dirname
-
-    # conda's own include/ and lib/ hold the rest of its environment, so targets/ comes first.
-    target = "targets/{}-linux/".format("sbsa" if rctx.os.arch == "aarch64" else "x86_64")
-    directories = {
-        "include": _first(root, [target + "include", "include"], "cuda_runtime.h"),
-        "lib": _first(root, [target + "lib", "lib64", "lib"], "libcudadevrt.a"),
-    }
-    missing = [path for path in PROGRAMS.values() if not root.get_child(path).exists]
-    missing += [name for directory, name in {"include": "cuda_runtime.h", "lib": "libcudadevrt.a"}.items() if not directories[directory]]
+    required = ["include/cuda_runtime.h", "lib/libcudadevrt.a"] + ([PROGRAMS[name] for name in TOOL_NAMES] if native else [])
+    missing = [path for path in required if path not in files or not files[path].exists]
     if missing:
-        return None, "the one in {} lacks {}.".format(root, ", ".join(missing))
-    for path in PROGRAMS.values():
-        rctx.symlink(root.get_child(path), path)
-    for name, directory in directories.items():
-        rctx.symlink(directory, name)
-    return probe(rctx, nvcc, root.get_child(PROGRAMS["ptxas"]))
+        # Installing them must make Bazel look again.
+        for path in [root.get_child("targets")] + [files[path].dirname for path in missing if path in files]:
+            rctx.watch(path)
+            if path.is_dir:
+                path.readdir(watch = "yes")
+        return None, "the one in {} lacks {} for {}.".format(root, ", ".join(missing), rctx.attr.platform)
+    for path, file in files.items():
+        if file.exists:
+            rctx.symlink(file, path)
+    if not native:
+        return None, None
+    nvcc, ptxas = files[PROGRAMS["nvcc"]], files[PROGRAMS["ptxas"]]
+    rctx.watch(nvcc)
+    facts, problem = probe(rctx, nvcc, ptxas)
+    return facts and facts | {"installed": True}, problem
 
 def _installed_toolkit_impl(rctx):
-    facts, problem = _link_toolkit(rctx)
+    root, problem = _find_root(rctx)
+    facts, problem = _link_toolkit(rctx, root, problem)
     if problem:
-        rctx.file("BUILD.bazel", unavailable_build_file(TARGET_NAMES, "No usable CUDA toolkit was found: {} {}".format(problem, _ADVICE)))
+        build = unavailable_build_file(list(TARGETS | EXEC_TARGETS), "No usable CUDA toolkit was found: {} {}".format(problem, _ADVICE))
     else:
-        rctx.file("BUILD.bazel", "load({}, \"toolkit_targets\")\n\ntoolkit_targets(name = \"tools\", facts = {})\n".format(repr(str(Label(":targets.bzl"))), facts))
+        build = toolkit_build_file({"advice": "Install it there, or download it; see docs/toolkits.md.", "what": "the toolkit in {}".format(root)}, facts)
+    rctx.file("BUILD.bazel", _FOUND.format(build, not problem))
+    rctx.file("versions.bzl", "VERSIONS = {}\n".format([facts["version"]] if facts else []))
 
 installed_toolkit = repository_rule(
     doc = "Never fails: without a toolkit, its targets do.",
     implementation = _installed_toolkit_impl,
-    attrs = {"toolkit_path": attr.string()},
+    attrs = {"platform": attr.string(), "toolkit_path": attr.string()},
     configure = True,
-    environ = ["PATH"],
 )

@@ -1,39 +1,79 @@
-"""The libraries that `@cuda` offers."""
+"""The libraries that `@cuda` offers. Each file belongs to one of them."""
 
-def _library(header = None, shared = [], static = [], stub = None, linkopts = []):
-    """Describes a target. Each of `shared` and `static` lists the library first, and then those that it needs.
+def _library(component, header = None, files = [], optional = [], stub = None, needs = [], linkopts = []):
+    """Describes a target.
 
-    A `stub` is linked against and never loaded: the driver's installation has the real library.
+    Args:
+      component: The component that has it.
+      header: A header that must be there.
+      files: Libraries that must be there, in link order. A shared one stands for the file that is named by its soname.
+      optional: Libraries that only some versions have. One that ends in `*` is a prefix of shared libraries.
+      stub: A library that is linked against and never loaded: the driver's installation has the real one.
+      needs: Other targets of `@cuda`.
+      linkopts: Options for the host link.
     """
-    return struct(header = header, linkopts = linkopts, shared = shared, static = static, stub = stub)
+    return struct(component = component, files = files, header = header, linkopts = linkopts, needs = needs, optional = optional, stub = stub)
 
-_SYSTEM = ["-ldl", "-lpthread", "-lrt"]
-_NPP = ["nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc"]
+def _static(component, name, needs = [], optional = []):
+    return _library(component, files = [name + "_static.a"], optional = optional, needs = needs, linkopts = ["-ldl", "-lpthread", "-lrt"])
 
-LIBRARIES = {
-    "cub": _library(header = "cub/cub.cuh"),
-    "cublas": _library(shared = ["cublas", "cublasLt"]),
-    "cublaslt": _library(shared = ["cublasLt"]),
-    "cuda": _library(stub = "cuda"),
-    "cuda_runtime": _library(shared = ["cudart"]),
-    "cuda_runtime_static": _library(static = ["cudart_static"], linkopts = _SYSTEM),
-    "cudnn": _library(shared = ["cudnn"]),
-    "cufft": _library(shared = ["cufft"]),
-    "cufile": _library(shared = ["cufile"]),
-    "cupti": _library(shared = ["cupti"]),
-    "curand": _library(shared = ["curand"]),
-    "cusolver": _library(shared = ["cusolver", "cublas", "cublasLt", "cusparse", "nvJitLink"]),
-    "cusparse": _library(shared = ["cusparse", "nvJitLink"]),
-    "libcudacxx": _library(header = "cuda/std/version"),
-    "nccl": _library(shared = ["nccl"]),
-    "npp": _library(shared = _NPP + ["npps", "nppc"]),
-    "nppc": _library(shared = ["nppc"]),
-    "nppi": _library(shared = _NPP + ["nppc"]),
-    "nvjitlink": _library(shared = ["nvJitLink"]),
-    "nvjpeg": _library(shared = ["nvjpeg"]),
-    "nvml": _library(stub = "nvidia-ml"),
-    "nvrtc": _library(shared = ["nvrtc", "nvrtc-builtins"]),
-    "nvtx": _library(header = "nvtx3/nvToolsExt.h", linkopts = ["-ldl"]),
-    "profiler_api": _library(header = "cuda_profiler_api.h"),
-    "thrust": _library(header = "thrust/version.h"),
-} | {name: _library(shared = [name, "nppc"]) for name in _NPP + ["npps"]}
+def _both(component, name, needs = [], also_static = ["culibos_a"]):
+    """A library in its shared and its static form."""
+    target = name.lower()
+    return {
+        target: _library(component, files = [name + ".so"], needs = needs),
+        target + "_static": _static(component, name, needs = [need + "_static" for need in needs] + also_static),
+    }
+
+_NPPI = ["nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc"]
+
+_PAIRS = [
+    _both("cublas", "cublas", needs = ["cublaslt"]),
+    _both("cublas", "cublasLt"),
+    _both("cufile", "cufile"),
+    _both("cupti", "cupti", also_static = []),
+    _both("curand", "curand"),
+    _both("cusparse", "cusparse", needs = ["nvjitlink"]),
+    _both("nccl", "nccl", also_static = []),
+    _both("npp", "nppc"),
+    _both("nvfatbin", "nvfatbin", also_static = []),
+    _both("nvjitlink", "nvJitLink", also_static = ["nvptxcompiler"]),
+    _both("nvjpeg", "nvjpeg"),
+] + [_both("npp", name, needs = ["nppc"]) for name in _NPPI + ["npps"]]
+
+LIBRARIES = {name: library for pair in _PAIRS for name, library in pair.items()} | {
+    "crt": _library("crt"),
+    "cub": _library("cccl", header = "cub/cub.cuh"),
+    "cuda": _library("cudart", stub = "cuda"),
+    "cuda_runtime": _library("cudart", files = ["cudart.so"]),
+    "cuda_runtime_static": _static("cudart", "cudart"),
+    "cudadevrt_a": _library("cudart", files = ["cudadevrt.a"]),
+    "cudnn": _library("cudnn", files = ["cudnn.so"], optional = ["cudnn_*"]),
+    "cufft": _library("cufft", files = ["cufft.so"], optional = ["cufftw.so"]),
+    "cufft_static": _library("cufft", files = ["cufftw_static.a", "cufft_static.a"], needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
+    "culibos_a": _library("culibos", files = ["culibos.a"]),
+    "cusolver": _library("cusolver", files = ["cusolver.so"], needs = ["cublas", "cusparse"]),
+    "cusolver_static": _static(
+        "cusolver",
+        "cusolver",
+        needs = ["cublas_static", "cusparse_static"],
+        optional = ["cusolver_lapack_static.a", "cusolver_metis_static.a"],
+    ),
+    "libcudacxx": _library("cccl", header = "cuda/std/version"),
+    "no_cuda_runtime": _library("cudart"),
+    "npp": _library("npp", needs = ["nppi", "npps"]),
+    "npp_static": _library("npp", needs = ["nppi_static", "npps_static"]),
+    "nppi": _library("npp", needs = _NPPI),
+    "nppi_static": _library("npp", needs = [name + "_static" for name in _NPPI]),
+    "nvml": _library("nvml", stub = "nvidia-ml"),
+    "nvperf_host": _library("cupti", files = ["nvperf_host.so"]),
+    "nvperf_target": _library("cupti", files = ["nvperf_target.so"]),
+    "nvptxcompiler": _static("nvptxcompiler", "nvptxcompiler"),
+    "nvrtc": _library("nvrtc", files = ["nvrtc.so", "nvrtc-builtins.so"]),
+    "nvrtc_static": _static("nvrtc", "nvrtc", needs = ["nvptxcompiler"], optional = ["nvrtc-builtins_static.a"]),
+    "nvtx": _library("nvtx", optional = ["nvToolsExt.so"], linkopts = ["-ldl"]),
+    "nvtx3": _library("nvtx", linkopts = ["-ldl"]),
+    "nvvm": _library("nvvm", header = "nvvm.h", files = ["nvvm.so"]),
+    "profiler_api": _library("profiler_api"),
+    "thrust": _library("cccl", header = "thrust/version.h"),
+}

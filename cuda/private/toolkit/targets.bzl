@@ -1,65 +1,101 @@
-"""The targets of a toolkit's repository."""
+"""The targets of a repository that has a toolkit's files: one component, or all that are installed.
+
+Every such repository declares every target, and one whose files are absent says so. `@cuda` picks among
+them. They name what they need through `@cuda`, since it may come from another repository.
+"""
 
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
-load("//cuda/private:toolchain.bzl", "cuda_tools")
+load("//cuda/private:toolchain.bzl", "TOOL_NAMES", "cuda_tools")
+load(":components.bzl", "COMPONENTS", "PROGRAMS")
 load(":libraries.bzl", "LIBRARIES")
+load(":library_rule.bzl", "toolkit_library")
 load(":unavailable.bzl", "unavailable")
 
-PROGRAMS = {
-    "cicc": "nvvm/bin/cicc",
-    "cudafe": "bin/cudafe++",
-    "fatbinary": "bin/fatbinary",
-    "libdevice": "nvvm/libdevice/libdevice.10.bc",
-    "libnvvm": "nvvm/lib64/libnvvm.so",
-    "nvcc": "bin/nvcc",
-    "nvlink": "bin/nvlink",
-    "ptxas": "bin/ptxas",
-}
+_INCLUDE_DIRS = ["include", "include/cccl", "nvvm/include"]
 
-TARGET_NAMES = ["cuda_headers", "cudadevrt_a", "tools"] + list(LIBRARIES)
+def _glob(*patterns):
+    return native.glob(patterns, allow_empty = True)
 
-_PUBLIC = ["//visibility:public"]
+def _index_libraries():
+    """Maps "cudart.so" to the shortest versioned file, which is the soname that programs look for at run time."""
+    index = {}
+    for path in sorted(_glob("lib/lib*", "lib64/lib*", "nvvm/lib64/lib*"), key = lambda path: (path.endswith(".so"), len(path))):
+        stem, shared, _ = path.rpartition("/lib")[2].partition(".so")
+        index.setdefault(stem + shared, path)
+    return index
 
-def _find(*patterns):
-    return sorted(native.glob(patterns, allow_empty = True), key = len)[:1]
+def _optional_files(library, index):
+    return [
+        path
+        for wanted in library.optional
+        for name, path in index.items()
+        if name == wanted or (wanted.endswith("*") and name.startswith(wanted[:-1]) and name.endswith(".so"))
+    ]
 
-def _shared_library(name):
-    # The shortest versioned name is the soname, which is what programs look for at run time.
-    return _find("lib/lib{}.so.*".format(name)) or _find("lib/lib{}.so".format(name))
-
-def _library_target(name, library):
-    found = {"lib{}.so".format(each): _shared_library(each) for each in library.shared}
-    found |= {"lib{}.a".format(each): _find("lib/lib{}.a".format(each)) for each in library.static}
-    if library.header:
-        found[library.header] = _find("include/" + library.header, "include/cccl/" + library.header)
-    if library.stub:
-        found["stubs/lib{}.so".format(library.stub)] = _find("lib/stubs/lib{}.so".format(library.stub))
-    missing = [file for file, matches in found.items() if not matches]
+def _lacks(name, missing, origin):
+    """Declares an unavailable target if anything is missing, and returns whether it did."""
     if missing:
-        unavailable(name, "@cuda//:{} is not installed: the toolkit lacks {}. Install it into the toolkit's directory.".format(name, ", ".join(missing)))
-    elif library.stub:
-        cc_import(name = name, interface_library = found.values()[0][0], system_provided = True, deps = [":cuda_headers"], visibility = _PUBLIC)
-    else:
-        # In one target the libraries share a directory at run time, where they look for each other.
-        files = [matches[0] for matches in found.values() if matches[0].startswith("lib/")]
-        cc_library(name = name, srcs = files, linkopts = library.linkopts, deps = [":cuda_headers"], visibility = _PUBLIC)
+        unavailable(name, "@cuda//:{} is not installed: {} lacks {}. {}".format(name, origin["what"], ", ".join(missing), origin["advice"]))
+    return bool(missing)
 
-def toolkit_targets(name, facts):
-    """Declares every target of a toolkit.
+def _missing_headers(wanted, headers):
+    return [header for header in wanted if header and not any(["{}/{}".format(directory, header) in headers for directory in _INCLUDE_DIRS])]
+
+def _library_target(name, library, *, index, headers, origin):
+    stubs = _glob("lib/stubs/lib{}.so".format(library.stub)) if library.stub else []
+    missing = ["lib" + file for file in library.files if file not in index]
+    missing += ["stubs/lib{}.so".format(library.stub)] if library.stub and not stubs else []
+    if _lacks(name, missing + _missing_headers([library.header, COMPONENTS[library.component].header], headers), origin):
+        return
+    if stubs:
+        cc_import(name = name + ".stub", interface_library = stubs[0], system_provided = True)
+    toolkit_library(
+        name = name,
+        srcs = [index[file] for file in library.files] + _optional_files(library, index),
+        linkopts = library.linkopts,
+        deps = [":headers"] + ([name + ".stub"] if stubs else []) + ["@cuda//:" + need for need in library.needs + ["cuda_headers"]],
+    )
+
+def toolkit_targets(name, origin, facts = None):
+    """Declares the targets.
 
     Args:
       name: The name of the target that has the programs.
-      facts: What `probe` returned.
+      origin: For messages, a dict of `what` these files are and `advice` on getting more.
+      facts: What `probe` returned, if nvcc is here.
     """
-    cuda_tools(name = name, visibility = _PUBLIC, **(facts | PROGRAMS))
-    native.filegroup(name = "cudadevrt_a", srcs = ["lib/libcudadevrt.a"], visibility = _PUBLIC)
+    headers = {path: None for path in _glob("include/**", "nvvm/include/**")}
     cc_library(
-        name = "cuda_headers",
+        name = "headers",
         # Textual, so that no C++ toolchain tries to parse them alone.
-        textual_hdrs = native.glob(["include/**"]),
-        includes = ["include"] + (["include/cccl"] if _find("include/cccl/thrust/version.h") else []),
-        visibility = _PUBLIC,
+        textual_hdrs = list(headers),
+        includes = [directory for directory in _INCLUDE_DIRS if any([path.startswith(directory + "/") for path in headers])],
     )
+    native.filegroup(name = "all_files", srcs = _glob("bin/**", "include/**", "lib/**", "lib64/**", "nvvm/**", "LICENSE"))
+    native.filegroup(name = "license", srcs = _glob("LICENSE"))
+    for component, details in COMPONENTS.items():
+        for kind in ["all_files", "headers", "license"]:
+            if not _lacks(component + "_" + kind, _missing_headers([details.header], headers), origin):
+                native.alias(name = component + "_" + kind, actual = kind)
+
+    index = _index_libraries()
     for library_name, library in LIBRARIES.items():
-        _library_target(library_name, library)
+        _library_target(library_name, library, index = index, headers = headers, origin = origin)
+
+    for program, path in PROGRAMS.items():
+        if not _lacks(program, [] if _glob(path) else [path], origin):
+            native.alias(name = program, actual = path)
+    native.filegroup(name = "compiler_root", srcs = _glob("bin/**"))
+    if not _lacks(name, [] if facts else ["an nvcc for this platform"], origin):
+        cuda_tools(name = name, **(facts | {tool: "@cuda//:" + tool for tool in TOOL_NAMES}))
+
+def toolkit_build_file(origin, facts):
+    """Returns the text of a BUILD file that calls `toolkit_targets`."""
+    return """\
+load({}, "toolkit_targets")
+
+package(default_visibility = ["//visibility:public"])
+
+toolkit_targets(name = "tools", origin = {}, facts = {})
+""".format(repr(str(Label(":targets.bzl"))), origin, facts)

@@ -1,17 +1,23 @@
 """Stands in for what is not installed, so that only the targets that need it fail, and say why."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 def _unavailable_impl(ctx):
-    fail(ctx.attr.message)
+    fail(ctx.attr.message.replace("%{version}", ctx.attr._version[BuildSettingInfo].value))
 
 _unavailable = rule(
     implementation = _unavailable_impl,
-    attrs = {"message": attr.string(), "_enabled": attr.label(default = "//cuda/private:enabled")},
+    attrs = {
+        "message": attr.string(),
+        "_enabled": attr.label(default = "//cuda/private:enabled"),
+        "_version": attr.label(default = "//cuda:version"),
+    },
     provides = [CcInfo],
 )
 
 def unavailable(name, message):
+    """Declares a target that fails with `message`, or that Bazel skips when CUDA is disabled."""
     _unavailable(name = name, message = message, tags = ["manual"], visibility = ["//visibility:public"])
 
 def unavailable_build_file(names, message):
