@@ -19,7 +19,7 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 	var request plan.Request
 	compiler := declareClang(flags)
 	flags.StringVar(&request.Compiler, "nvcc", "", "the CUDA compiler, if it is nvcc")
-	flags.StringVar(&request.HostCompiler, "host-compiler", "", "nvcc's host compiler")
+	flags.StringVar(&request.HostCompiler, "host-compiler", "", "the C++ toolchain's compiler")
 	flags.BoolVar(&request.Relocatable, "rdc", false, "compile relocatable device code")
 	flags.BoolVar(&request.OptixIR, "optix-ir", false, "compile to OptiX IR")
 	cpu := flags.String("cpu", "", "the target's CPU")

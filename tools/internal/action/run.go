@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,6 +72,9 @@ func (a *Action) Capture(command Command) (string, error) {
 		return messages, ErrReported
 	case errors.As(err, &exit) && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL:
 		return messages, fmt.Errorf("%s was killed, most likely for lack of memory; lower --jobs", filepath.Base(command.Tool))
+	case errors.Is(err, fs.ErrNotExist):
+		return messages, fmt.Errorf("cannot start %s. If it is installed under /tmp, which Bazel's sandbox hides, "+
+			"add --sandbox_add_mount_pair=DIR. On a remote worker, it and its interpreter must be declared inputs or in the image", command.Tool)
 	default:
 		return messages, fmt.Errorf("%s: %w", filepath.Base(command.Tool), err)
 	}

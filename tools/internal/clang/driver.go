@@ -2,8 +2,11 @@
 package clang
 
 import (
+	"debug/elf"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +19,8 @@ import (
 type Driver struct {
 	action *action.Action
 	path   string
-	flags  []string
+	// These go before and after the flags of every run.
+	flags, last []string
 }
 
 // NewDriver lays out the little that --cuda-path must hold. The toolkit itself may be in pieces, and
@@ -50,12 +54,38 @@ func NewDriver(a *action.Action, path, toolkitVersion, libdevice string) (*Drive
 	}
 	// The toolchain gives one notice about a version that clang does not know.
 	flags := []string{"--cuda-path=" + a.Scratch("cuda"), "-Wno-unknown-cuda-version"}
-	return &Driver{a, path, flags}, a.Alias(libdevice, "cuda/nvvm/libdevice/libdevice.10.bc")
+	var last []string
+	if isDeclaredTree(path) {
+		flags = append(flags, "-no-canonical-prefixes")
+	} else if isProgram(path) {
+		// A C++ toolchain's flags may say otherwise, but only behind the link are this clang's headers to be found.
+		last = []string{"-canonical-prefixes"}
+	}
+	return &Driver{a, path, flags, last}, a.Alias(libdevice, "cuda/nvvm/libdevice/libdevice.10.bc")
+}
+
+// isDeclaredTree reports whether clang's own headers are inputs beside it. Then it must not resolve the
+// sandbox's links, or the path of the output base enters the preprocessed text and the debug information.
+func isDeclaredTree(path string) bool {
+	_, err := os.Stat(filepath.Join(filepath.Dir(path), "../lib/clang"))
+	return err == nil && !filepath.IsAbs(path)
+}
+
+// isProgram tells clang itself from a script around it.
+func isProgram(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, len(elf.ELFMAG))
+	_, err = io.ReadFull(file, magic)
+	return err == nil && string(magic) == elf.ELFMAG
 }
 
 // Command returns a run of clang with args.
 func (d *Driver) Command(args ...[]string) action.Command {
-	return action.Command{Tool: d.path, Args: slices.Concat(d.flags, slices.Concat(args...)), ResponseFile: true}
+	return action.Command{Tool: d.path, Args: slices.Concat(d.flags, slices.Concat(args...), d.last), ResponseFile: true}
 }
 
 // IDFlags make the names of a source's internal symbols stable, and equal on host and device.

@@ -104,6 +104,7 @@ func (d *Driver) ask(request plan.Request) (p *planner, ptxas, fatbinary []strin
 	if p.HostTriple != "" && !slices.ContainsFunc(p.ToolchainFlags, isTargetFlag) {
 		p.common = append(p.common, "--target="+p.HostTriple)
 	}
+	p.common = append(p.common, p.hostHeaderFlags()...)
 	p.dropForeignFlags()
 	flags := p.deviceFlags()
 	for _, front := range p.FrontEnds {
