@@ -51,7 +51,7 @@ func (d *Driver) Plan(request plan.Request, newOffloadDriver bool) (plan.Plan, e
 
 	result := plan.Plan{plan.Bundle: fatbinary}
 	for _, front := range p.FrontEnds {
-		flags := append(p.deviceFlags(), driver, "--cuda-device-only", "--offload-arch="+arch.Real(front.Virtual))
+		flags := slices.Concat(d.ptxFlags(front.Virtual), p.deviceFlags(), []string{driver, "--cuda-device-only", "--offload-arch=" + arch.Real(front.Virtual)})
 		result[plan.Preprocess(front.Virtual)] = slices.Concat(flags, archList)
 		result[plan.Codegen(front.Virtual)] = flags
 		for _, name := range append([]string{front.Virtual}, front.Cubins...) {
