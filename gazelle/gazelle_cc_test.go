@@ -20,6 +20,12 @@ func TestBesideGazelleCC(t *testing.T) {
 		"CUDA in a C++ file is ours": {env: env, files: files{
 			"k/demo.cpp": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
 		}, want: []string{"//k:demo", "//k:demo_bin kind cuda_binary", "//k:demo_bin srcs demo.cpp"}},
+		"a subtree in which gazelle_cc makes a package": {env: env, files: files{
+			"k/BUILD": "# gazelle:cuda_group subtree", "k/a/a.cu": "", "k/b/b.cu": "", "k/b/b.h": "",
+		}, want: []string{"//k srcs a/a.cu //k/b:b_srcs", "//k/b hdrs b.h"}},
+		"a kept rule with a prefix": {env: env, files: files{
+			"v/BUILD": "# keep\ncc_library(name = \"v\", hdrs = [\"v.h\"], include_prefix = \"vendor\")", "v/v.h": "", "k/k.cu": "#include <vendor/v.h>",
+		}, want: []string{"//k deps //v"}},
 		"libraries that need each other": {env: env, files: files{
 			"k/util.h":    "int size(); void start();",
 			"k/util.cpp":  "#include \"util.h\"\n#include \"k.cuh\"\nint size() { return 1; }\nvoid start() { run(); }",

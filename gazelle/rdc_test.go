@@ -29,6 +29,8 @@ func TestRDCIsInferredExactly(t *testing.T) {
 		"through a macro":            {"__device__ int f();\n#define CALL f()", "__device__ int f() { return 0; }", kernel + "{ CALL; }", true},
 		"through a kernel template": {"__device__ int f(); template <class T> __global__ void k(T) { f(); }",
 			"__device__ int f() { return 0; }", "void go() { k<<<1, 1>>>(0); }", true},
+		"through a template that knows nothing of the class": {"#include \"each.cuh\"\nstruct F { __device__ int eval(); };",
+			"__device__ int F::eval() { return 0; }", "void go() { each<<<1, 1>>>(F()); }", true},
 		"device lambda": {"__host__ __device__ int f();", "__host__ __device__ int f() { return 0; }", "void go() { each([] __device__() { f(); }); }", true},
 		"instantiated template": {"template <class T> __device__ T f(T);",
 			"template <class T> __device__ T f(T x) { return x; }\ntemplate __device__ float f(float);", kernel + "{ f(*x); }", true},
@@ -54,6 +56,7 @@ func TestRDCIsInferredExactly(t *testing.T) {
 			t.Parallel()
 			const include = "#include \"../api/api.cuh\"\n"
 			w := newWorkspace(t, files{"api/api.cuh": c.header, "a/a.cu": include + c.a, "b/b.cu": include + c.b, "c/c.cu": include + "__global__ void c() {}"})
+			w.write(files{"api/each.cuh": "template <class T> __global__ void each(T t) { t.eval(); }"})
 			w.generate()
 			if w.expect("//api rdc", "//c rdc"); c.rdc {
 				w.expect("//a rdc True", "//b rdc True", "//b deps //a //api")

@@ -24,13 +24,19 @@ func TestTwentyProgramsInOneDirectory(t *testing.T) {
 func TestTargets(t *testing.T) {
 	runScenarios(t, map[string]scenario{
 		"tests": {files: files{
-			"d/a_test.cu": program, "d/test_b.cu": program, "d/contest.cu": program, "d/test_utils.cu": kernel,
+			"d/a_test.cu": program, "d/test_b.cu": program, "d/contest.cu": program, "d/test_utils.cu": "#include \"test_utils.h\"\nvoid check() {}",
+			"d/test_utils.h": "void check();", "d/uses_test.cu": "#include \"test_utils.h\"\n" + program, "d/empty_test.cu": kernel,
 			"d/suite_test.cu": "#include <gtest/gtest.h>\nTEST(Suite, Case) {}",
 			"d/BUILD":         "# gazelle:resolve cuda gtest/gtest.h @googletest//:gtest_main",
 		}, want: []string{
 			"//d:a_test kind cuda_test", "//d:test_b kind cuda_test", "//d:contest kind cuda_binary", "//d srcs test_utils.cu",
-			"//d:suite_test kind cuda_test", "//d:suite_test deps :d @googletest//:gtest_main",
-		}},
+			"//d:suite_test kind cuda_test", "//d:suite_test deps :d @googletest//:gtest_main", "//d:suite_test tags",
+			"//d:empty_test kind cuda_test", "//d:empty_test tags manual",
+		}, messages: []string{"d/empty_test.cu: //d:empty_test is tagged manual: it has no main"}},
+		"fragments that a condition chooses between": {files: files{
+			"d/app.cu":  "#ifdef HALF\n#include \"half.cu\"\n#else\n#include \"full.cu\"\n#endif\n#if 0\n#include \"own.cu\"\n#endif\n" + program,
+			"d/half.cu": "", "d/full.cu": "", "d/own.cu": "",
+		}, want: []string{"//d srcs own.cu", "//d textual_hdrs full.cu half.cu"}},
 		"names never collide": {files: files{
 			"x/x.cu": program, "x/x.cpp": program, "x/x.c": program, "x/x.cc": program, "x/x.cuh": "", "x/y.cpp": "",
 			"x/x_test.cu": program, "x/x_test.cuh": "", "x/run.cu": program, "x/run": "a script", "x/sub.cu": program, "x/sub/k.cu": kernel,

@@ -6,6 +6,7 @@
 package link
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type Unit struct {
 	Needs    known.Needs
 	// Blocker is nil if the unit can be built.
 	Blocker *Blocker
+	// HasOutsideDeps is true if it includes a header of a library that Gazelle did not write.
+	HasOutsideDeps bool
 	// Rival is true if another source of the directory defines the same function.
 	Rival bool
 	// Uses holds the units that define what this one uses.
@@ -146,14 +149,32 @@ func (a *Analysis) chooseCompiled() {
 			a.included[child.File] = a.included[child.File] || child.File != v.File
 		}
 	}
+	a.includeAlternatives()
 	for _, u := range a.Units {
 		s := a.summaries[u.View.ID]
+		u.HasOutsideDeps = s.outside
 		u.Main, u.Needs, u.Blocker = s.main, withoutFalseDriverCall(s.needs), s.blocker
 		if isVouchedFor(u.File) {
 			u.Blocker = nil
 		}
 		listedAsHeader := slices.ContainsFunc(u.File.Listings, func(l tree.Listing) bool { return l.Public && (l.Kept || isFixed(l.Rule)) })
 		u.Compiled = u.Main || !a.included[u.File] && !listedAsHeader || isPinned(u.File)
+	}
+}
+
+// includeAlternatives counts a .cu file as included when only a condition that is false keeps it out. One that
+// includes nothing of the tree itself is a fragment, and would not compile alone.
+func (a *Analysis) includeAlternatives() {
+	for _, f := range a.tree.Files {
+		for _, d := range f.Facts.Directives {
+			if d.Kind != scan.Include || !strings.HasSuffix(d.Text, `.cu"`) {
+				continue
+			}
+			u := a.units[a.tree.File(path.Join(f.Dir.Path, strings.Trim(d.Text, `"`)))]
+			if u != nil && u.File != f && !a.summaries[u.View.ID].main && len(a.graph.children(u.View)) == 0 {
+				a.included[u.File] = true
+			}
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ type summary struct {
 	own, needs known.Needs
 	blocker    *Blocker
 	main       bool
+	outside    bool // see Unit.HasOutsideDeps
 	// qualifiers is for __host__ __device__ and kernel prototypes. A C++ compiler accepts them once the
 	// runtime's header or the project itself has defined them away.
 	qualifiers, qualifiersDefined bool
@@ -30,6 +31,7 @@ func (s *summary) add(other summary) {
 	s.needs |= other.needs
 	s.blocker = cmp.Or(s.blocker, other.blocker)
 	s.main = s.main || other.main
+	s.outside = s.outside || other.outside
 	s.qualifiers = s.qualifiers || other.qualifiers
 	s.qualifiersDefined = s.qualifiersDefined || other.qualifiersDefined
 }
@@ -71,6 +73,8 @@ func ownSummary(v *preprocess.View) summary {
 	var s summary
 	for _, include := range v.Includes {
 		s.own |= include.Needs
+		s.outside = s.outside || include.Label.Name != "" ||
+			include.File != nil && slices.ContainsFunc(include.File.Listings, func(l tree.Listing) bool { return isFixed(l.Rule) })
 		if s.blocker == nil && include.Liveness == preprocess.Live && !isVouchedFor(v.File) {
 			s.blocker = includeBlocker(v.File, include)
 		}

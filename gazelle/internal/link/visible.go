@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
@@ -25,38 +26,80 @@ type nameIndex struct {
 }
 
 func newNameIndex(t *symbolTable) *nameIndex {
-	seeds := slices.Clone(deviceRuntimeNames)
+	seeds, relays := t.findSeeds()
 	users := map[scan.Hash][]scan.Hash{}
-	for _, f := range t.tree.Files {
+	for f := range relays {
 		t.eachSymbol(f, func(e entry) {
-			if isDeclaration(e.Symbol) {
-				// A header may define it too, for the one source that sets a macro.
-				elsewhere := func(def entry) bool { return def.file != f || t.included[f] && def.Branch != e.Branch }
-				if slices.ContainsFunc(t.definitions(e.Symbol), elsewhere) || slices.ContainsFunc(t.loose[outlineOf(e.Symbol)], elsewhere) {
-					seeds = append(seeds, e.Triggers...)
-				}
-			} else if t.included[f] || !isRoot(e.Symbol) {
+			if !isDeclaration(e.Symbol) && (t.included[f] || !isRoot(e.Symbol)) {
+				triggers := t.triggers(e)
 				for _, use := range e.Uses {
-					users[use.Name] = append(users[use.Name], t.triggers(e)...)
+					users[use.Name] = append(users[use.Name], triggers...)
 				}
 			}
 		})
 	}
 	index := &nameIndex{included: map[scan.Hash][]entry{}}
-	index.matters.Add(graph.Reachable(seeds, func(name scan.Hash) []scan.Hash { return users[name] })...)
+	index.matters.Add(graph.Reachable(seeds.Items, func(name scan.Hash) []scan.Hash { return users[name] })...)
 	for _, f := range t.tree.Files {
 		if !t.included[f] {
 			continue
 		}
 		t.eachSymbol(f, func(e entry) {
 			for _, trigger := range t.triggers(e) {
-				if index.matters.Has(trigger) && (trigger != always || index.leadsOn(e.Symbol)) {
+				// Outside the relays, a definition matters only in that it may satisfy a declaration.
+				if seeds.Has(trigger) || relays[f] && index.matters.Has(trigger) && (trigger != always || index.leadsOn(e.Symbol)) {
 					index.included[trigger] = append(index.included[trigger], e)
 				}
 			}
 		})
 	}
 	return index
+}
+
+// findSeeds returns the names that lead out of a source directly, and the files whose inline code may relay a
+// use to them. Without the second, a name such as get would make all of a template library matter.
+func (t *symbolTable) findSeeds() (seeds graph.Set[scan.Hash], relays map[*tree.File]bool) {
+	var holders graph.Set[*tree.File]
+	var deviceSeeds graph.Set[scan.Hash]
+	for _, f := range t.tree.Files {
+		t.eachSymbol(f, func(e entry) {
+			if isDeclaration(e.Symbol) && t.mayBeDefinedElsewhere(e) {
+				seeds.Add(e.Triggers...)
+				if holders.Add(f); t.traits(e.Symbol).Has(scan.Device) {
+					deviceSeeds.Add(ownName(e.Symbol))
+				}
+			}
+		})
+	}
+	seeds.Add(deviceRuntimeNames...)
+	deviceSeeds.Add(deviceRuntimeNames...)
+	var views []*preprocess.View
+	for _, f := range t.tree.Files {
+		// A kernel template may call a member of a class that its own header does not include.
+		holds := holders.Has(f) || t.included[f] && f.IsSource()
+		t.eachSymbol(f, func(e entry) {
+			holds = holds || (e.Kind == scan.Macro || t.traits(e.Symbol).Has(scan.Device|scan.Kernel)) &&
+				slices.ContainsFunc(e.Uses, func(use scan.Use) bool { return deviceSeeds.Has(use.Name) })
+		})
+		if holds {
+			views = append(views, t.graph.byFile[f]...)
+		}
+	}
+	relays = map[*tree.File]bool{}
+	for _, v := range graph.Reachable(views, t.graph.parents) {
+		relays[v.File] = true
+	}
+	return seeds, relays
+}
+
+func (t *symbolTable) mayBeDefinedElsewhere(decl entry) bool {
+	elsewhere := func(def entry) bool {
+		// A header may define it too, for the one source that sets a macro.
+		return (def.file != decl.file || t.included[def.file] && def.Branch != decl.Branch) &&
+			(def.Kind == scan.Instance || resembles(decl.Symbol, def.Symbol))
+	}
+	return !t.traits(decl.Symbol).Has(scan.Inline|scan.Internal) &&
+		(slices.ContainsFunc(t.definitions(decl.Symbol), elsewhere) || slices.ContainsFunc(t.loose[outlineOf(decl.Symbol)], elsewhere))
 }
 
 func (x *nameIndex) leadsOn(s *scan.Symbol) bool {

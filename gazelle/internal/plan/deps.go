@@ -74,13 +74,15 @@ func (p *Plan) foreignFiles(t *Target) []*tree.File {
 			files = append(files, f)
 		}
 	}
+	// Deps between gazelle_cc's libraries are its own affair: one more could close a cycle.
+	all := !t.Foreign || t.isProgram()
 	for _, header := range t.wantedHeaders.Items {
-		if !t.Foreign { // gazelle_cc resolves its own includes
+		if all {
 			note(header, p.ownerFor(t, header))
 		}
 	}
 	for _, u := range t.wantedUnits.Items {
-		if !t.Foreign || slices.ContainsFunc(t.deps.Items, func(dep *Target) bool { return dep.companions.Has(u) }) {
+		if all || slices.ContainsFunc(t.deps.Items, func(dep *Target) bool { return dep.companions.Has(u) }) {
 			note(u.File, p.builders[u])
 		}
 	}

@@ -54,7 +54,8 @@ func (p *Plan) unownedHeaders() []*tree.File {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(p.tree.Files), func(f *tree.File) bool {
-		isHeader := (f.Role == tree.Header || f.Role == tree.Fragment) && f.Refused == nil
+		isHeader := (f.Role == tree.Header || f.Role == tree.Fragment) && f.Refused == nil ||
+			p.IsIncluded(f) && p.Unit(f) != nil && !p.Unit(f).Compiled
 		return p.owners[f] != nil || f.Dir.Package.Frozen || !wantedOutside[f] && (!isHeader || slices.ContainsFunc(f.Listings, isPrivate))
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/link"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
@@ -109,6 +108,9 @@ func (p *Plan) placeUnits() {
 		keptInLibrary := slices.ContainsFunc(u.File.Listings, func(l tree.Listing) bool { return l.Kept && !l.Public && !tree.IsProgram(l.Rule.Kind) })
 		switch what := programKind(u, needed[u]); {
 		case what != "" && !keptInLibrary:
+			if !u.Main && u.Blocker == nil && !mayGetMain(u) {
+				u.Blocker = &link.Blocker{Need: "main", Cause: `it has no main; name the library that has with "# gazelle:cuda_deps LABEL"`}
+			}
 			t = p.add(&Target{Kind: kind(u.CUDA, what), Package: u.File.Dir.Package, stem: tree.TargetName(u.File.Stem()), Foreign: foreign, fixed: foreign})
 		case (u.Blocker != nil || u.Rival) && !foreign && !keptInLibrary:
 			t = p.soleLibrary(u.File, u.CUDA, "")
@@ -130,18 +132,16 @@ func programKind(u *link.Unit, needed bool) string {
 		}
 	}
 	switch {
-	case u.Main && namedAsTest:
+	case namedAsTest && (u.Main || !needed): // a helper such as test_utils.cu is needed by others
 		return "test"
 	case u.Main:
 		return "binary"
-	case namedAsTest && !needed && mayUseTestFramework(u):
-		return "test"
 	}
 	return ""
 }
 
-// mayUseTestFramework tells a test whose main comes from a framework from a helper such as test_utils.cu.
-func mayUseTestFramework(u *link.Unit) bool {
-	return len(u.File.Dir.Settings.Deps) > 0 ||
-		slices.ContainsFunc(u.File.Facts.Symbols, func(s scan.Symbol) bool { return s.Kind == scan.Expansion && strings.Contains(s.Name, "TEST") })
+// mayGetMain reports whether a test may have its main from a framework.
+func mayGetMain(u *link.Unit) bool {
+	return u.HasOutsideDeps || len(u.File.Dir.Settings.Deps) > 0 ||
+		slices.ContainsFunc(u.File.Listings, func(l tree.Listing) bool { return l.Rule.Vouches })
 }

@@ -53,7 +53,9 @@ func (s *scanner) directive() {
 	switch word := s.next().text; word {
 	case "include", "include_next":
 		d.Kind, d.Text = Include, s.headerName()
-		s.add(d)
+		if !s.skipping {
+			s.add(d)
+		}
 	case "define":
 		s.define(d)
 	case "undef":

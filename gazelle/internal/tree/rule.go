@@ -95,15 +95,19 @@ func (t *Tree) readRules(d *Dir) {
 	for _, syntax := range d.BuildFile.Rules {
 		r := &Rule{Syntax: syntax, Dir: d, Name: syntax.Name(), Kind: d.Kind(syntax), Marked: buildfile.IsMarked(syntax, "name")}
 		compiles := strings.Contains(r.Kind, "cc_") || strings.Contains(r.Kind, "cuda_")
-		if r.Name == "" || !compiles && !r.Marked || t.BesideCC && strings.HasPrefix(r.Kind, "cc_") {
+		computed := slices.ContainsFunc(FileAttrs, func(attr string) bool { return !buildfile.IsEditableList(syntax, attr) })
+		kept := computed || d.Frozen || syntax.ShouldKeep() || !slices.Contains(buildfile.Kinds, r.Kind)
+		// gazelle_cc is about to rewrite its rules, so only what it will leave alone is worth knowing.
+		foreign := t.BesideCC && strings.HasPrefix(r.Kind, "cc_")
+		if r.Name == "" || !compiles && !r.Marked || foreign && !kept && syntax.Attr("include_prefix") == nil {
 			continue
 		}
 		d.Rules = append(d.Rules, r)
-		plain := t.readFiles(r)
+		t.readFiles(r)
 		switch {
-		case !plain || d.Frozen || syntax.ShouldKeep() || !slices.Contains(buildfile.Kinds, r.Kind):
+		case kept:
 			r.Ownership = Kept
-		case !r.Marked && !r.looksGenerated():
+		case foreign || !r.Marked && !r.looksGenerated():
 			r.Ownership = HandWritten
 		}
 		r.Vouches = !slices.Contains(syntax.AttrStrings("tags"), "manual") && (r.Ownership != Generated || r.hasOutsideDeps())
@@ -113,17 +117,13 @@ func (t *Tree) readRules(d *Dir) {
 	}
 }
 
-// readFiles reports whether the rule lists its files one by one, in lists that may be edited.
-func (t *Tree) readFiles(r *Rule) (plain bool) {
-	plain = true
+func (t *Tree) readFiles(r *Rule) {
 	for _, attr := range FileAttrs {
-		plain = plain && buildfile.IsEditableList(r.Syntax, attr)
 		t.EachListed(r.Dir, r.Dir.BuildFile, r.Syntax.Attr(attr), func(f *File, entry *build.StringExpr) {
 			r.Files = append(r.Files, f)
 			f.Listings = append(f.Listings, Listing{Rule: r, Public: attr != "srcs", Kept: entry != nil && rule.ShouldKeep(entry)})
 		})
 	}
-	return plain
 }
 
 // EachListed visits the files that an attribute of a rule in pkg names. entry is nil for one that a glob found.

@@ -66,11 +66,18 @@ func Load(root *config.Config, rootFile *rule.File, besideCC bool) (*Tree, error
 	}
 	for _, d := range t.Dirs {
 		d.Package = d
-		if d.Parent != nil && d.BuildFile == nil && (d.enclosed || d.updateOnly || d.Settings.Subtree != nil) {
+		if d.Parent != nil && d.BuildFile == nil && (d.enclosed || d.updateOnly || d.Settings.Subtree != nil && !t.ccWillWrite(d)) {
 			d.Package = d.Parent.Package
 		}
 	}
 	return t, nil
+}
+
+// ccWillWrite reports whether gazelle_cc is about to give a directory a BUILD file.
+func (t *Tree) ccWillWrite(d *Dir) bool {
+	return t.BesideCC && slices.ContainsFunc(d.FileNames, func(name string) bool {
+		return t.files[path.Join(d.Path, name)].HasCCSuffix()
+	})
 }
 
 func (t *Tree) loadDir(d *Dir) error {
