@@ -13,6 +13,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/parallel"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/plan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
@@ -27,6 +28,7 @@ type visitedPackage struct {
 	file   *rule.File
 	anchor *rule.Rule
 	rules  map[*plan.Target]*rule.Rule
+	err    error // from saving the file
 }
 
 func (l *cudaLanguage) GenerateRules(args language.GenerateArgs) language.GenerateResult {
@@ -99,12 +101,21 @@ func (l *cudaLanguage) AfterResolvingDeps(context.Context) {
 			}
 		}
 	}
-	for _, pkg := range l.visited {
-		if l.writesInPlace && pkg.file != nil {
+	if l.writesInPlace {
+		l.save()
+	}
+}
+
+func (l *cudaLanguage) save() {
+	parallel.Each(l.visited, func(pkg *visitedPackage) {
+		if pkg.file != nil {
 			merger.FixLoads(pkg.file, l.loadsIn(pkg.dir))
-			if err := buildfile.Save(pkg.file); err != nil {
-				abort(err)
-			}
+			pkg.err = buildfile.Save(pkg.file)
+		}
+	})
+	for _, pkg := range l.visited {
+		if pkg.err != nil {
+			abort(pkg.err)
 		}
 	}
 }

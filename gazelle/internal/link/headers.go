@@ -67,7 +67,9 @@ func (a *Analysis) findImplementers(t *symbolTable) {
 			}
 		}
 		for _, v := range component {
-			nearest[v.ID] = found.Items
+			if nearest[v.ID] = found.Items; a.Implementers[v.File] != nil {
+				nearest[v.ID] = []*preprocess.View{v}
+			}
 		}
 	}
 	for _, u := range a.Units {

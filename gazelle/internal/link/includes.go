@@ -84,10 +84,14 @@ func (c *closure) expand() bool {
 	return true
 }
 
-func (c *closure) all() []*preprocess.View {
-	for c.expand() {
+// nth returns the views in order of their distance from the unit, and nil after the last.
+func (c *closure) nth(n int) *preprocess.View {
+	for n >= len(c.found) {
+		if !c.expand() {
+			return nil
+		}
 	}
-	return c.found
+	return c.found[n]
 }
 
 // compiles reports whether the unit may compile a branch of a file.

@@ -112,7 +112,9 @@ func (a *Analysis) compile(p *preprocess.Preprocessor, asCUDA map[*tree.File]boo
 			undecided = append(undecided, u)
 		}
 	}
-	a.summarise(p, a.unitViews())
+	if len(undecided) > 0 {
+		a.summarise(p, a.unitViews())
+	}
 	for _, u := range undecided {
 		if u.CUDA = a.summaries[u.View.ID].needsCUDA() || a.definesDeviceCode(u.View); u.CUDA {
 			u.View = p.Compile(u.File, true)

@@ -121,15 +121,7 @@ func (t *symbolTable) triggers(e entry) []scan.Hash {
 
 // visible returns the symbols of a trigger in the files that a unit includes.
 func (x *nameIndex) visible(c *closure, trigger scan.Hash) []entry {
-	const few = 32
-	candidates := x.included[trigger]
-	if len(candidates) > few && len(c.all()) < len(candidates) {
-		var near []entry
-		for _, v := range c.all() {
-			near = append(near, entriesOf(candidates, v.File)...)
-		}
-		candidates = near
-	}
+	candidates := narrow(c, x.included[trigger])
 	var found []entry
 	for _, e := range candidates {
 		if e.file != c.root.File && c.compiles(e.file, e.Branch) {
@@ -137,6 +129,27 @@ func (x *nameIndex) visible(c *closure, trigger scan.Hash) []entry {
 		}
 	}
 	return found
+}
+
+// narrow keeps the work linear when hundreds of headers have a name such as run. It looks through the nearest
+// includes instead of the candidates, and if those alone declare the name many times, it takes them for all.
+func narrow(c *closure, candidates []entry) []entry {
+	const fewCandidates, nearViews, manyDeclarations = 32, 64, 16
+	if len(candidates) <= fewCandidates {
+		return candidates
+	}
+	var near []entry
+	for i, declarations := 0, 0; i < nearViews; i++ {
+		v := c.nth(i)
+		if v == nil || declarations >= manyDeclarations {
+			return near
+		}
+		found := entriesOf(candidates, v.File)
+		if near = append(near, found...); slices.ContainsFunc(found, func(e entry) bool { return isDeclaration(e.Symbol) }) {
+			declarations++
+		}
+	}
+	return candidates
 }
 
 func entriesOf(sorted []entry, f *tree.File) []entry {

@@ -156,7 +156,7 @@ func (p *Plan) reportMerge(top *Target, members []*Target) {
 	}
 	if len(names.Items) > 1 {
 		p.warn(top.Package, "%s include or call each other, so they are merged into one library in //%s",
-			strings.Join(names.Items, ", "), top.Package.Path)
+			listOf(names.Items, func(name string) string { return name }), top.Package.Path)
 	}
 }
 

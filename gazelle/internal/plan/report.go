@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
@@ -59,15 +58,21 @@ func (p *Plan) includeProblem(from *tree.File, include preprocess.Include) strin
 	if len(include.Candidates) == 0 {
 		return ""
 	}
-	const shown = 10
-	var paths []string
-	for _, f := range include.Candidates[:min(len(include.Candidates), shown)] {
-		paths = append(paths, f.Path)
-	}
-	if hidden := len(include.Candidates) - shown; hidden > 0 {
-		paths = slices.Concat(paths, []string{fmt.Sprintf("and %d more", hidden)})
-	}
+	paths := listOf(include.Candidates, func(f *tree.File) string { return f.Path })
 	return fmt.Sprintf("%s:%d: %s is ambiguous between %s. Choose with a directive such as \"# gazelle:cuda_include_root //%s\" "+
 		"or \"# gazelle:resolve cuda %[3]s LABEL\"",
-		from.Path, include.Line, include.Name, strings.Join(paths, ", "), preprocess.RootOf(include.Candidates[0], include.Name))
+		from.Path, include.Line, include.Name, paths, preprocess.RootOf(include.Candidates[0], include.Name))
+}
+
+// listOf keeps a message readable when there are hundreds of items.
+func listOf[T any](items []T, name func(T) string) string {
+	const shown = 12
+	var names []string
+	for _, item := range items[:min(len(items), shown)] {
+		names = append(names, name(item))
+	}
+	if len(items) > shown {
+		names = append(names, fmt.Sprintf("and %d more", len(items)-shown))
+	}
+	return strings.Join(names, ", ")
 }

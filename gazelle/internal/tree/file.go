@@ -6,12 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/parallel"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 )
 
@@ -102,7 +100,12 @@ func (t *Tree) scanFiles(root string) {
 		}
 	}
 	for len(batch) > 0 {
-		scanAll(root, batch)
+		parallel.Each(batch, func(f *File) {
+			f.Refused = f.scan(root)
+			if pathError := (*fs.PathError)(nil); errors.As(f.Refused, &pathError) {
+				f.Refused = pathError.Err // the message names the file already
+			}
+		})
 		var included []*File
 		for _, f := range batch {
 			if target := t.files[f.linkTarget]; target != nil && f.Role == CUDA && (target.Role == CXX || target.Role == C) {
@@ -118,25 +121,6 @@ func (t *Tree) scanFiles(root string) {
 		}
 		batch = included
 	}
-}
-
-func scanAll(root string, files []*File) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Add(1)
-		go func() {
-			defer workers.Done()
-			for i := next.Add(1); int(i) <= len(files); i = next.Add(1) {
-				f := files[i-1]
-				f.Refused = f.scan(root)
-				if pathError := (*fs.PathError)(nil); errors.As(f.Refused, &pathError) {
-					f.Refused = pathError.Err
-				}
-			}
-		}()
-	}
-	workers.Wait()
 }
 
 func (f *File) scan(root string) error {
