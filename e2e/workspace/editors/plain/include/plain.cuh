@@ -1,0 +1,2 @@
+#pragma once
+__device__ inline int Lane() { return threadIdx.x % warpSize; }

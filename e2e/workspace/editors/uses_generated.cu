@@ -1,0 +1,3 @@
+#include "editors/generated.h"
+
+__global__ void Fill(int* out) { *out = kGenerated; }
