@@ -30,6 +30,26 @@ func Flags(flag string, dirs, files []string) []string {
 	return flags
 }
 
+// PreprocessorFlags separates the flags that set macros and include directories from the others, keeping the order of each.
+func PreprocessorFlags(args []string) (preprocessor, others []string) {
+	names := []string{"-D", "-U", "-I", "-iquote", "-isystem"}
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case strings.HasPrefix(arg, "-X") && i+1 < len(args): // The next word is for another tool.
+			others = append(others, arg, args[i+1])
+			i++
+		case slices.Contains(names, arg) && i+1 < len(args):
+			preprocessor = append(preprocessor, arg, args[i+1])
+			i++
+		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(arg, name) }):
+			preprocessor = append(preprocessor, arg)
+		default:
+			others = append(others, arg)
+		}
+	}
+	return preprocessor, others
+}
+
 func outputRoots(files []string) []string {
 	var roots []string
 	for _, file := range files {

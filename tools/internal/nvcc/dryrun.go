@@ -1,6 +1,7 @@
 package nvcc
 
 import (
+	"encoding/hex"
 	"fmt"
 	"path"
 	"regexp"
@@ -12,6 +13,33 @@ import (
 
 // hostCompiler names the steps that run the host compiler, whatever that is called.
 const hostCompiler = "the host compiler"
+
+// escapeMark starts the hexadecimal form of a byte. Only letters, so that nvcc and its shell pass it on.
+const escapeMark = "RulesFatbinByte"
+
+var escapedByte = regexp.MustCompile(escapeMark + `[0-9a-f]{2}`)
+
+// protect hides from nvcc the bytes that it, or its shell, would interpret, other than those in meant.
+// nvcc quotes nothing that it passes on. parseDryRun puts the bytes back.
+func protect(text, meant string) string {
+	var protected strings.Builder
+	for i, c := range []byte(text) {
+		special := c <= ' ' || c > '~' || strings.IndexByte("!\"#$&'()*,;<>?[\\]`{|}~", c) >= 0
+		if (special && strings.IndexByte(meant, c) < 0) || strings.HasPrefix(text[i:], escapeMark) {
+			fmt.Fprintf(&protected, "%s%02x", escapeMark, c)
+		} else {
+			protected.WriteByte(c)
+		}
+	}
+	return protected.String()
+}
+
+func restore(text string) string {
+	return escapedByte.ReplaceAllStringFunc(text, func(escaped string) string {
+		c, _ := hex.DecodeString(escaped[len(escapeMark):]) // The pattern admits only digits.
+		return string(c)
+	})
+}
 
 // step is one command that nvcc would run.
 type step struct {
@@ -27,7 +55,7 @@ func parseDryRun(output, hostMarker string) (steps []step, messages string, err 
 	for line := range strings.Lines(output) {
 		command, isStep := strings.CutPrefix(line, "#$ ")
 		if !isStep {
-			messages += line
+			messages += restore(line)
 			continue
 		}
 		if assignment.MatchString(command) {
@@ -37,7 +65,10 @@ func parseDryRun(output, hostMarker string) (steps []step, messages string, err 
 		words, err := parser.Parse(command)
 		if err != nil || parser.Position >= 0 || len(words) == 0 {
 			return nil, "", fmt.Errorf("cannot read this step of nvcc's plan; if the odd text comes from copts, "+
-				"move it to host_copts or defines:\n%s", command)
+				"move it to host_copts or defines:\n%s", restore(command))
+		}
+		for i, word := range words {
+			words[i] = restore(word)
 		}
 		tool := path.Base(words[0])
 		if slices.Contains(words, hostMarker) {

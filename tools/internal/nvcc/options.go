@@ -45,7 +45,12 @@ func sortOptions(copts []string) (options, error) {
 			sorted.host = append(sorted.host, splitHostOptions(value)...)
 		case slices.Contains(forwardingOptions, option):
 			used = 2
-			sorted.nvcc = append(sorted.nvcc, copts[:min(2, len(copts))]...)
+			if len(copts) > 1 {
+				sorted.nvcc = append(sorted.nvcc, option, protectList(copts[1]))
+			}
+		case isForwardedInline(option):
+			used = 1
+			sorted.nvcc = append(sorted.nvcc, protectList(option))
 		case threadsOption.MatchString(option):
 			// Every arch is an action already, and nvcc refuses this option with --dryrun.
 			used = 1
@@ -61,7 +66,7 @@ func sortOptions(copts []string) (options, error) {
 				sorted.preprocess = append(sorted.preprocess, flags...)
 			} else {
 				used = 1
-				sorted.nvcc = append(sorted.nvcc, option)
+				sorted.nvcc = append(sorted.nvcc, protect(option, ","))
 			}
 		}
 		if used > len(copts) {
@@ -70,6 +75,25 @@ func sortOptions(copts []string) (options, error) {
 		copts = copts[used:]
 	}
 	return sorted, nil
+}
+
+func isForwardedInline(option string) bool {
+	name, _, hasValue := strings.Cut(option, "=")
+	return hasValue && slices.Contains(forwardingOptions, name)
+}
+
+// protectList leaves the commas and spaces by which nvcc lets one value hold several options.
+func protectList(value string) string { return protect(value, ", ") }
+
+// ptxasOptions returns nvcc's options for ptxasopts. A comma inside one, as in --entry=a,b, stays in it.
+func ptxasOptions(ptxasOpts []string) []string {
+	var flags []string
+	for _, word := range ptxasOpts {
+		for _, option := range splitOptions(word, commaBoundary) {
+			flags = append(flags, "-Xptxas="+protect(option, ""))
+		}
+	}
+	return flags
 }
 
 // valueOf reads "NAME VALUE" or "NAME=VALUE" from the front of args. It returns how many words that takes, or 0.
@@ -105,17 +129,36 @@ func isHostWerror(args []string) bool {
 	return used > 0 && !werrorKinds.MatchString(value)
 }
 
-var hostOptionBoundary = regexp.MustCompile(`[, ]+(--?[A-Za-z])`)
+var (
+	commaBoundary        = regexp.MustCompile(`,+(--?[A-Za-z])`)
+	commaOrSpaceBoundary = regexp.MustCompile(`[, ]+(--?[A-Za-z])`)
+)
 
-// splitHostOptions splits an -Xcompiler value only where another option starts, so that
-// "-Wall,-Wextra" is two options, and "-fsanitize=address,undefined" and "-DF=f(1,2)" are one each.
+// splitOptions splits a value only where another option starts, so that "-Wall,-Wextra" is two
+// options, and "-fsanitize=address,undefined" and "-DF=f(1,2)" are one each.
+func splitOptions(value string, boundary *regexp.Regexp) []string {
+	return strings.FieldsFunc(boundary.ReplaceAllString(value, "\x00$1"), func(r rune) bool { return r == 0 })
+}
+
+// splitHostOptions splits an -Xcompiler value.
 func splitHostOptions(value string) []string {
 	value = strings.TrimLeft(value, ", ")
 	if strings.HasPrefix(value, "-Wa,") || strings.HasPrefix(value, "-Wp,") {
 		return []string{value}
 	}
-	return strings.FieldsFunc(hostOptionBoundary.ReplaceAllString(value, "\x00$1"), func(r rune) bool { return r == 0 })
+	var flags []string
+	for _, option := range splitOptions(value, commaOrSpaceBoundary) {
+		if match := separateValue.FindStringSubmatch(option); match != nil {
+			flags = append(flags, match[1:]...)
+		} else {
+			flags = append(flags, option)
+		}
+	}
+	return flags
 }
+
+// separateValue matches a host option whose value is the next word, as in "-isystem,dir" or "--param a=1".
+var separateValue = regexp.MustCompile(`(?s)^(-[DUI]|-isystem|-iquote|-idirafter|-include|-imacros|--param|--sysroot|-target)[, ]+(.+)$`)
 
 var standardAliases = map[string]string{"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
 
