@@ -2,8 +2,9 @@
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":archs.bzl", "apply_include_ptx", "parse_archs", "with_lto")
+load(":clang_options.bzl", "for_clang")
 load(":labels.bzl", "refuse")
-load(":options.bzl", "check_options", "expand_options", "take_include_ptx")
+load(":options.bzl", "check_options", "expand_options", "preprocessor_options", "take_include_ptx")
 
 FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "copts", "host_copts", "include_ptx", "lto"]}
 
@@ -52,18 +53,26 @@ def device_options(ctx, toolchain, rdc):
       rdc: Whether the target asks for relocatable code. An `lto_` arch implies it.
 
     Returns:
-      A struct of `front_ends`, `rdc`, `copts`, `host_copts` and `ptxasopts`.
+      A struct of `front_ends`, `rdc`, `copts`, `host_copts`, `ptxasopts`, and `c_flags` for sources in C.
     """
+    shared = check_options(ctx.label, "copts", expand_options(ctx, "copts"))
     copts, ptx_patterns = take_include_ptx(
-        _feature_options(ctx, toolchain) +
         check_options(ctx.label, "--@rules_fatbin//cuda:copts", _flag(ctx, "copts")) +
-        check_options(ctx.label, "copts", expand_options(ctx, "copts")),
+        shared +
+        check_options(ctx.label, "cxxopts", expand_options(ctx, "cxxopts")),
     )
+    host_copts = _flag(ctx, "host_copts") + expand_options(ctx, "host_copts")
+    forwarded = []
+    if toolchain.clang:
+        copts, forwarded, error = for_clang(copts)
+        if error:
+            refuse(ctx.label, error)
     front_ends = _front_ends(ctx, toolchain, ptx_patterns)
     return struct(
-        copts = copts,
+        c_flags = host_copts + preprocessor_options(shared) + expand_options(ctx, "conlyopts"),
+        copts = _feature_options(ctx, toolchain) + copts,
         front_ends = with_lto(front_ends) if rdc and _flag(ctx, "lto") else front_ends,
-        host_copts = _flag(ctx, "host_copts") + expand_options(ctx, "host_copts"),
+        host_copts = host_copts + forwarded,
         ptxasopts = check_options(ctx.label, "ptxasopts", expand_options(ctx, "ptxasopts")),
         rdc = rdc or any([front.lto for front in front_ends]),
     )

@@ -34,12 +34,45 @@ def tokenize(text):
         return None
     return words + [word] if started else words
 
-def _expand(ctx, attribute, text):
-    if "$" not in text:
-        return text
-    names = ["additional_compiler_inputs", "additional_linker_inputs", "data"]
-    targets = {target.label: target for name in names for target in getattr(ctx.attr, name, [])}
-    return ctx.expand_make_variables(attribute, ctx.expand_location(text, targets.values()), {})
+def substitute(text, lookup):
+    """Replaces each `$(REFERENCE)`, and `$$` by `$`. Any other `$` is text, as in `-Wl,-rpath,$ORIGIN`.
+
+    Args:
+      text: One item of an option list.
+      lookup: A function from what is between the parentheses to its value.
+
+    Returns:
+      The text.
+    """
+    stretches = []
+    for stretch in text.split("$$"):
+        pieces = stretch.split("$(")
+        for i in range(1, len(pieces)):
+            reference, closed, rest = pieces[i].partition(")")
+            pieces[i] = lookup(reference) + rest if closed else "$(" + reference
+        stretches.append("".join(pieces))
+    return "$".join(stretches)
+
+def _lookup(ctx, attribute, reference):
+    if " " in reference:
+        # Bazel adds srcs and the dependencies by itself.
+        names = ["additional_compiler_inputs", "additional_linker_inputs", "data"]
+        targets = {target.label: target for name in names for target in getattr(ctx.attr, name, [])}
+        return ctx.expand_location("$({})".format(reference), targets.values())
+    if reference not in ctx.var:
+        refuse(ctx.label, "in {0}, $({1}) is not a Make variable. If it is text, write $$({1}); if a target defines it, add that to toolchains.".format(
+            attribute,
+            reference,
+        ))
+    value = ctx.var[reference]
+    return ctx.expand_make_variables(attribute, value, {}) if _is_reference(value) else value
+
+def _is_reference(text):
+    return text.startswith("$(") and text.find(")") == len(text) - 1
+
+def expand(ctx, attribute, text):
+    """Returns one item of an attribute, with locations and Make variables expanded."""
+    return substitute(text, lambda reference: _lookup(ctx, attribute, reference)) if "$" in text else text
 
 def _words(ctx, attribute, text):
     words = tokenize(text)
@@ -57,10 +90,12 @@ def expand_options(ctx, attribute):
     Returns:
       A list of strings.
     """
-    expanded = [_expand(ctx, attribute, text) for text in getattr(ctx.attr, attribute, [])]
-    if "no_copts_tokenization" in ctx.features and attribute.endswith("copts"):
-        return expanded
-    return [word for text in expanded for word in _words(ctx, attribute, text)]
+    keep_whole = "no_copts_tokenization" in ctx.features and attribute.endswith(("copts", "cxxopts", "conlyopts"))
+    words = []
+    for text in getattr(ctx.attr, attribute, []):
+        expanded = expand(ctx, attribute, text)
+        words += [expanded] if keep_whole and not _is_reference(text) else _words(ctx, attribute, expanded)
+    return words
 
 def expand_defines(ctx, *attributes):
     """Returns the macros of the given attributes. One that cc_library would refuse for its spaces is kept as written.
@@ -75,8 +110,10 @@ def expand_defines(ctx, *attributes):
     defines = []
     for attribute in attributes:
         for text in getattr(ctx.attr, attribute, []):
-            text = _expand(ctx, attribute, text)
+            text = expand(ctx, attribute, text)
             words = _words(ctx, attribute, text)
+            if words in ([], [""]):
+                refuse(ctx.label, "{} has an empty item. Remove it.".format(attribute))
             defines.extend([text] if len(words) > 1 else words)
     return defines
 
@@ -86,14 +123,18 @@ _LTO = "Use --@rules_fatbin//cuda:lto, or an lto_ arch in archs."
 _MODULE = "Use cuda_module, whose kind attribute chooses the file."
 _OUTPUT = "Remove it: the rules choose what each step reads and writes."
 
+# buildifier: disable=unsorted-dict-items
 _OWNED = {option: advice for advice, options in {
     _ARCHS: "-gencode --generate-code -arch --gpu-architecture -code --gpu-code --gpu-name --offload-arch --cuda-gpu-arch --no-offload-arch --no-cuda-gpu-arch",
     _RDC: "-rdc --relocatable-device-code -dc --device-c -dw --device-w -fgpu-rdc -fno-gpu-rdc -fcuda-rdc --compile-only",
     _LTO: "-dlto --dlink-time-opt -lto --lto -ltoir --ltoir -foffload-lto",
     _MODULE: "-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir --cuda-device-only --offload-device-only",
     _OUTPUT: "-c --compile -E --preprocess -S -M -MM -MD -MMD -MF -o --output-file -cuda --cuda -lib --lib -run --run -link --link " +
-             "-dryrun --dryrun --cuda-host-only --offload-host-only -odir --output-directory -keep-dir --keep-dir",
+             "-dryrun --dryrun --cuda-host-only --offload-host-only -odir --output-directory",
+    "Remove it: each step's files are kept, under bazel-bin/PACKAGE/_cuda/TARGET.": "-keep --keep -keep-dir --keep-dir -save-temps --save-temps",
     "Use cuda_device_link.": "-dlink --device-link",
+    "Use device_linkopts, which reach every device link that holds this target.": "-Xnvlink --nvlink-options",
+    "Use linkopts.": "-Xlinker --linker-options",
     "nvcc uses the registered C++ toolchain; select another with --extra_toolchains or --repo_env=CC.": "-ccbin --compiler-bindir",
     "Use CUDA_PATH, or the toolkit_path of cuda.toolkit.": "--cuda-path",
     "Use --@rules_fatbin//cuda:runtime.": "-cudart --cudart",
@@ -115,11 +156,23 @@ def check_options(label, where, options, allowed = []):
     previous = ""
     for option in options:
         name = option.partition("=")[0]
-        is_value = previous.startswith("-X") and "=" not in previous
+        is_value = (previous.startswith("-X") or previous.endswith("-options")) and "=" not in previous
         if name in _OWNED and name not in allowed and not is_value:
             refuse(label, "{} has {}, which the rules set. {}".format(where, option, _OWNED[name]))
         previous = "" if is_value else option
     return options
+
+def preprocessor_options(options):
+    """Returns the options that set macros and include directories, which every compiler spells alike.
+
+    Args:
+      options: A list of words.
+
+    Returns:
+      A list of words.
+    """
+    names = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter")
+    return [option for i, option in enumerate(options) if option.startswith(names) or (i > 0 and options[i - 1] in names)]
 
 def take_include_ptx(options):
     """Separates clang's --[no-]cuda-include-ptx=, which the rules carry out for either compiler.

@@ -1,6 +1,7 @@
-"""A kind of flag that bazel_skylib lacks."""
+"""The kinds of flag that bazel_skylib lacks."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load(":archs_info.bzl", "CudaArchsInfo", "archs_info")
 
 def _repeatable_flag_impl(ctx):
     return [BuildSettingInfo(value = ctx.build_setting_value)]
@@ -9,4 +10,14 @@ repeatable_flag = rule(
     doc = "A list that grows with each use of the flag, and is never split at commas.",
     implementation = _repeatable_flag_impl,
     build_setting = config.string_list(flag = True, repeatable = True),
+)
+
+def _archs_flag_impl(ctx):
+    return [BuildSettingInfo(value = ctx.build_setting_value), archs_info(ctx.build_setting_value)]
+
+archs_flag = rule(
+    doc = "A list of GPU architectures, which other rules can read as `CudaArchsInfo`.",
+    implementation = _archs_flag_impl,
+    build_setting = config.string(flag = True),
+    provides = [CudaArchsInfo],
 )

@@ -27,20 +27,23 @@ COMMON_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
 HEADER_ATTRS = {
     "defines": attr.string_list(doc = "Macros for this target and all that depend on it, on host and device."),
     "hdrs": attr.label_list(doc = "The public headers.", allow_files = True),
-    "include_prefix": attr.string(doc = "As in `cc_library`."),
+    "include_prefix": attr.string(doc = "A directory to put in front of the paths by which `hdrs` are included."),
     "includes": attr.string_list(doc = "Include directories, relative to the package, for this target and all that depend on it."),
-    "strip_include_prefix": attr.string(doc = "As in `cc_library`."),
+    "strip_include_prefix": attr.string(doc = "A directory to take off the paths by which `hdrs` are included. With a leading `/` it starts at the repository's root."),
     "textual_hdrs": attr.label_list(doc = "Public files that are included and cannot be compiled alone.", allow_files = True),
 }
 
 COMPILE_ATTRS = HEADER_ATTRS | {
     "additional_compiler_inputs": attr.label_list(doc = "Files that the options name with `$(location)`.", allow_files = True),
-    "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang."),
+    "conlyopts": attr.string_list(doc = "Options for the sources in C."),
+    "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang. Sources in C get only the macros and include directories among them."),
+    "cxxopts": attr.string_list(doc = "The same as `copts`, but none reaches the sources in C."),
     "host_copts": attr.string_list(doc = "Options for the host compiler. The macros that they set reach device code too."),
     "host_defines": attr.string_list(doc = "The same as `defines`."),
     "host_local_defines": attr.string_list(doc = "The same as `local_defines`."),
     "implementation_deps": _deps("Libraries whose headers only this target's sources see."),
     "local_defines": attr.string_list(doc = "Macros for this target only, on host and device."),
+    "local_includes": attr.string_list(doc = "Include directories, relative to the package, for this target only."),
     "ptxasopts": attr.string_list(doc = "Options for ptxas."),
     "srcs": attr.label_list(
         doc = """Sources and private headers. `.cu`, `.cc`, `.cpp` and `.cxx` files compile as CUDA; C and assembly

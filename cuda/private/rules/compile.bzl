@@ -11,7 +11,6 @@ The actions of one target share a compilation, a struct of:
 """
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:archs.bzl", "assembled_archs")
 load("//cuda/private:device_code.bzl", "NO_DEVICE_CODE", "device_code", "library_group")
 load("//cuda/private:host_toolchain.bzl", "in_both_forms")
@@ -25,10 +24,7 @@ load("//cuda/private/actions:host.bzl", "compile_host_with_clang", "compile_host
 load("//cuda/private/actions:plan.bzl", "is_mappable", "plan_compile")
 load("//cuda/private/actions:preprocess.bzl", "preprocess")
 load("//cuda/private/actions:run.bzl", "names_outputs")
-
-def _private_context(ctx, public):
-    more = [dep[CcInfo].compilation_context for dep in ctx.attr.implementation_deps]
-    return cc_common.merge_compilation_contexts(compilation_contexts = [public] + more) if more else public
+load(":headers.bzl", "private_context")
 
 def _local_defines(ctx):
     return expand_defines(ctx, "local_defines", "host_local_defines") + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)]
@@ -51,7 +47,7 @@ def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False, 
     inputs = ctx.files.additional_compiler_inputs
     local_defines = _local_defines(ctx)
     return struct(
-        context = _private_context(ctx, public),
+        context = private_context(ctx, public),
         host = host,
         inputs = inputs,
         local_defines = local_defines,
@@ -131,7 +127,7 @@ def compile_sources(ctx, compilation, sources):
             additional_inputs = ctx.files.additional_compiler_inputs,
             compilation_contexts = [compilation.context, toolchain.headers],
             local_defines = compilation.local_defines,
-            user_compile_flags = options.host_copts,
+            user_compile_flags = options.c_flags,
             **host.cc
         )[1])
     if not sources.cuda:

@@ -13,6 +13,7 @@ _BOTH = [
     "applicable_licenses",
     "compatible_with",
     "data",
+    "deprecation",
     "features",
     "package_metadata",
     "restricted_to",

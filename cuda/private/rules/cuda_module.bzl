@@ -9,9 +9,13 @@ load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private:toolchain.bzl", "find_cuda_toolchain")
 load("//cuda/private/actions:bundle.bzl", "bundle")
 load("//cuda/private/actions:embed.bzl", "embed")
+load("//cuda/private/notice:version_notice.bzl", "NOTICE_ATTRS", "notice_for")
 load(":attributes.bzl", "COMMON_ATTRS", "COMPILE_ATTRS", "RULE_ARGUMENTS")
 load(":compile.bzl", "compile_device", "new_compilation")
+load(":editor.bzl", "editor_info")
+load(":header_checks.bzl", "check_headers")
 load(":headers.bzl", "public_context")
+load(":providers.bzl", "data_runfiles")
 load(":sources.bzl", "sort_sources")
 
 def _front_ends(ctx, front_ends):
@@ -58,12 +62,13 @@ def _cuda_module_impl(ctx):
         ptxasopts = asked.ptxasopts,
         rdc = ctx.attr.rdc,
     )
+    public = public_context(ctx, host, sources.headers)
     compilation = new_compilation(
         ctx,
         toolchain = toolchain,
         host = host,
         options = options,
-        public = public_context(ctx, host, sources.headers),
+        public = public,
         optix_ir = ctx.attr.kind == "optixir",
     )
     device = compile_device(ctx, compilation, source)
@@ -74,9 +79,11 @@ def _cuda_module_impl(ctx):
         # PTX is left unchecked: OptiX resolves calls in it that ptxas would refuse.
         ctx.actions.symlink(output = module, target_file = device.images[0][1])
     return [
-        DefaultInfo(files = depset([module]), runfiles = ctx.runfiles(files = [module] + ctx.files.data)),
+        DefaultInfo(files = depset([module]), runfiles = data_runfiles(ctx).merge(ctx.runfiles(files = [module]))),
         _embedded(ctx, host, module) if ctx.attr.embed else CcInfo(),
         NO_DEVICE_CODE,
+        OutputGroupInfo(_validation = check_headers(ctx, compilation, sources, public, host_side = False) + notice_for(ctx, options)),
+        editor_info(compilation),
     ]
 
 cuda_module = rule(
@@ -84,7 +91,7 @@ cuda_module = rule(
 
 List it in `data` to load it at run time, or set `embed` and list it in `deps`. Only the headers of its own `deps` are used.""",
     implementation = _cuda_module_impl,
-    attrs = COMMON_ATTRS | COMPILE_ATTRS | {
+    attrs = COMMON_ATTRS | COMPILE_ATTRS | NOTICE_ATTRS | {
         "embed": attr.string(
             doc = "If set, `NAME.h` declares the file's bytes as a C array of this name, and their number as `<embed>_size`. A NUL follows them.",
         ),

@@ -4,15 +4,18 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:labels.bzl", "refuse")
-load("//cuda/private:options.bzl", "expand_defines")
+load("//cuda/private:options.bzl", "expand", "expand_defines")
 
-def _include_directories(ctx):
+# Bazel 7 and 8 crash on a private header with any other suffix, such as .cuh.
+_CPP_HEADERS = ["H", "h", "h++", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tlh", "tli"]
+
+def _include_directories(ctx, attribute):
     directories = []
-    for include in ctx.attr.includes:
-        include = ctx.expand_make_variables("includes", include, {})
+    for include in getattr(ctx.attr, attribute):
+        include = expand(ctx, attribute, include)
         in_repository = paths.normalize(paths.join(ctx.label.package, include) or ".")
         if paths.is_absolute(include) or in_repository.split("/")[0] == "..":
-            refuse(ctx.label, "includes has \"{}\", which is outside the repository. Give a directory relative to the package.".format(include))
+            refuse(ctx.label, "{} has \"{}\", which is outside the repository. Give a directory relative to the package.".format(attribute, include))
         directory = paths.normalize(paths.join(ctx.label.workspace_root, in_repository))
         directories += [directory, paths.normalize(paths.join(ctx.bin_dir.path, directory))]
     return directories
@@ -28,15 +31,34 @@ def public_context(ctx, host, private_headers = []):
     Returns:
       A CcCompilationContext.
     """
+    contexts = [dep[CcInfo].compilation_context for dep in ctx.attr.deps]
+    cuda_headers = [file for file in private_headers if file.extension not in _CPP_HEADERS]
+    if cuda_headers:
+        contexts.append(cc_common.create_compilation_context(headers = depset(cuda_headers)))
     return cc_common.compile(
         name = ctx.label.name,
         public_hdrs = ctx.files.hdrs,
-        private_hdrs = private_headers,
+        private_hdrs = [file for file in private_headers if file.extension in _CPP_HEADERS],
         textual_hdrs = ctx.files.textual_hdrs,
         defines = expand_defines(ctx, "defines", "host_defines"),
-        system_includes = _include_directories(ctx),
+        system_includes = _include_directories(ctx, "includes"),
         include_prefix = ctx.attr.include_prefix,
         strip_include_prefix = ctx.attr.strip_include_prefix,
-        compilation_contexts = [dep[CcInfo].compilation_context for dep in ctx.attr.deps],
+        compilation_contexts = contexts,
         **host.cc
     )[0]
+
+def private_context(ctx, public):
+    """Returns the CcCompilationContext that the target's own sources see.
+
+    Args:
+      ctx: The context of a rule that has `COMPILE_ATTRS`.
+      public: What `public_context` returned.
+
+    Returns:
+      A CcCompilationContext.
+    """
+    more = [dep[CcInfo].compilation_context for dep in ctx.attr.implementation_deps]
+    if ctx.attr.local_includes:
+        more.insert(0, cc_common.create_compilation_context(includes = depset(_include_directories(ctx, "local_includes"))))
+    return cc_common.merge_compilation_contexts(compilation_contexts = [public] + more) if more else public

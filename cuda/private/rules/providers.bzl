@@ -38,7 +38,10 @@ def cc_info(ctx, public, linking):
         cc_infos = [CcInfo(compilation_context = ctx.attr._runtime[CcInfo].compilation_context)],
     )
 
+def data_runfiles(ctx):
+    """Returns the runfiles of `data` and of the dependencies."""
+    return ctx.runfiles(files = ctx.files.data).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.data + all_deps(ctx)])
+
 def default_info(ctx, files):
-    """Returns a DefaultInfo with `files`, and the runfiles of `data` and of the dependencies."""
-    runfiles = ctx.runfiles(files = ctx.files.data).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.data + all_deps(ctx)])
-    return DefaultInfo(files = depset(files), runfiles = runfiles)
+    """Returns a DefaultInfo with `files`, and with `data_runfiles`."""
+    return DefaultInfo(files = depset(files), runfiles = data_runfiles(ctx))

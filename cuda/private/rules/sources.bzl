@@ -3,12 +3,15 @@
 load("//cuda/private:labels.bzl", "refuse")
 
 _KINDS = {extension: kind for kind, extensions in {
-    "c": "c s S",
+    "c": "c s S asm",
     "cuda": "cu cc cpp cxx c++ C",
-    "headers": "cuh h hh hpp hxx h++ H inc inl ipp tcc tpp txx def cuinl cuhpp",
+    "headers": "cuh h hh hpp hxx h++ H inc inl ipp tcc tlh tli tpp txx def cuinl cuhpp",
     "libraries": "a lo so",
     "objects": "o",
 }.items() for extension in extensions.split(" ")}
+
+def _kind(file):
+    return _KINDS.get(file.extension) or ("libraries" if ".so." in file.basename else None)
 
 def sort_sources(ctx):
     """Returns a struct of the lists of File `cuda`, `c`, `headers`, `objects` and `libraries`.
@@ -21,12 +24,16 @@ def sort_sources(ctx):
     """
     files = {kind: [] for kind in _KINDS.values()}
     for file in {file: None for file in ctx.files.srcs}:
-        kind = "libraries" if ".so." in file.basename else _KINDS.get(file.extension)
+        kind = _kind(file)
         if file.is_directory and kind != "headers":
             refuse(ctx.label, ("srcs has the generated directory {}, but each source's actions must be known before the build. " +
                                "Have its rule declare each file, or move it to hdrs and #include its files from a .cu file.").format(file.short_path))
         elif kind:
             files[kind].append(file)
-        elif file.is_source:
-            refuse(ctx.label, "srcs has {}, whose suffix is unknown. If it is included, move it to textual_hdrs.".format(file.short_path))
+
+    # As in cc_library, a target may have other files beside its sources.
+    for target in ctx.attr.srcs:
+        listed = target[DefaultInfo].files.to_list()
+        if listed and not any([_kind(file) for file in listed]):
+            refuse(ctx.label, "srcs has {}, whose suffix is unknown. If it is included, move it to textual_hdrs.".format(listed[0].short_path))
     return struct(**files)
