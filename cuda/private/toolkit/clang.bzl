@@ -17,6 +17,7 @@ def _link(rctx, clang):
     rctx.symlink(clang, "bin/clang++")
     return "bin/clang++"
 
+# buildifier: disable=canonical-repository
 def _from_label(label):
     # This repository cannot see the names that the root module gives to others.
     if label.startswith(("//", "@//")):

@@ -22,7 +22,14 @@ def version_key(version):
     return [int(part) for part in parts] if len(parts) > 1 and all([part.isdigit() for part in parts]) else []
 
 def release_facts(version):
-    """Returns what `probe` would find, or None for a version that is too old or is none."""
+    """Looks a release up.
+
+    Args:
+      version: Such as 13.0.88. One that is newer than the table gets its last row.
+
+    Returns:
+      What `probe` would find, or None if the version is older than the table.
+    """
     known = [release for release in _RELEASES if release[0] <= version_key(version)]
     if not known:
         return None
