@@ -1,0 +1,3 @@
+#pragma once
+#include "far.h"
+constexpr int kNear = kFar + 1;

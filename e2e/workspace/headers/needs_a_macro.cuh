@@ -1,0 +1,1 @@
+__device__ inline ELEMENT Zero() { return 0; }

@@ -1,0 +1,2 @@
+#pragma once
+#include "headers/skips_a_layer.h"
