@@ -31,6 +31,8 @@ def _output_groups(library, checks):
         objects = library.objects or library.pic_objects,
         pic_lib = [library.pic_static_library or library.static_library],
         pic_objects = library.pic_objects or library.objects,
+        rdc_objects = library.objects or library.pic_objects,
+        rdc_pic_objects = library.pic_objects or library.objects,
     )
 
 def _build(ctx, *, rdc, is_program = False):
