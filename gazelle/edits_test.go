@@ -110,6 +110,10 @@ func TestHandWrittenRules(t *testing.T) {
 			"h/src/k.cu":      "#include <h/a.h>",
 			"h/include/h/a.h": "",
 		}, want: []string{"//h includes", "//h:h_lib srcs src/k.cu", "//h:h_lib deps :h", "//h/src"}},
+		"whose files are excluded": {files: files{
+			"h/BUILD":      "# gazelle:exclude vendor\ncc_library(name = \"v\", hdrs = [\"vendor/v.h\"], includes = [\"vendor\"])",
+			"h/vendor/v.h": "", "app/app.cu": "#include <v.h>",
+		}, want: []string{"//app deps //h:v", "//h:v hdrs vendor/v.h"}},
 		"a shared library": {files: files{
 			"d/BUILD":     `cuda_binary(name = "plugin", srcs = ["plugin.cu"], linkshared = True)` + "\n" + `cc_shared_library(name = "so", deps = [":d"])`,
 			"d/plugin.cu": kernel, "d/a.cu": "",

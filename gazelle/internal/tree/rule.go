@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,6 +88,25 @@ func (d *Dir) MappedKind(kind string) string {
 		}
 	}
 	return kind
+}
+
+// addExcludedHeaders makes known the headers that are excluded because a hand-written rule has them.
+// Like generated ones, they can be included but are not read.
+func (t *Tree) addExcludedHeaders(d *Dir) {
+	if d.BuildFile == nil {
+		return
+	}
+	for _, r := range d.BuildFile.Rules {
+		byHand := r.ShouldKeep() || !IsUsualName(r.Name(), d.Name()) && !buildfile.IsMarked(r, "name")
+		for _, name := range slices.Concat(r.AttrStrings("hdrs"), r.AttrStrings("textual_hdrs")) {
+			if !byHand || t.files[path.Join(d.Path, name)] != nil {
+				continue
+			}
+			if _, err := os.Stat(filepath.Join(d.Config.RepoRoot, d.Path, name)); err == nil {
+				t.addFile(d, name, true)
+			}
+		}
+	}
 }
 
 func (t *Tree) readRules(d *Dir) {

@@ -59,6 +59,9 @@ func Load(root *config.Config, rootFile *rule.File, besideCC bool) (*Tree, error
 	if err := t.loadDir(top); err != nil {
 		return nil, err
 	}
+	for _, d := range t.Dirs {
+		t.addExcludedHeaders(d)
+	}
 	slices.SortFunc(t.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	t.scanFiles(root.RepoRoot)
 	for _, d := range t.Dirs {

@@ -1,5 +1,7 @@
-#include <GL/gl.h>
+#include <d3d11.h>
 
 #include "scene.h"
 
-void draw() { glDrawArrays(GL_TRIANGLES, 0, 3 * triangle_count()); }
+extern ID3D11DeviceContext *context;
+
+void draw() { context->Draw(3 * triangle_count(), 0); }
