@@ -129,9 +129,7 @@ func dryRun(a *action.Action, request plan.Request, args []string) (*planner, st
 		p.impliedStandard = "-std=" + standard
 		args = append(args, p.impliedStandard)
 	}
-	for _, option := range request.PtxasOpts {
-		args = append(args, "-Xptxas="+option)
-	}
+	args = append(args, ptxasOptions(request.PtxasOpts)...)
 
 	// nvcc names its temporary files by process id, which sandboxes repeat.
 	temp, err := os.MkdirTemp("", "nvcc")
