@@ -25,18 +25,23 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 		if err := errors.Join(addOwners(*public, layers.AddPublic), addOwners(*private, layers.AddPrivate)); err != nil {
 			return err
 		}
-		command, err := side.command(j, *source.path, "-E", "-dI", "-w")
+		args, err := side.args(j, *source.path, "-E", "-dI", "-w")
 		if err != nil {
 			return err
 		}
 		var text bytes.Buffer
-		command.Stdout = &text
-		// Errors are for the compile, or parse_headers, to report. What came before them is still checked.
-		_, failure := j.Capture(command)
-		if failure != nil && !errors.Is(failure, action.ErrReported) {
+		var messages string
+		failure := side.withCommand(j, args, func(command action.Command) (err error) {
+			command.Stdout = &text
+			messages, err = j.Capture(command)
+			return err
+		})
+		// Errors in the text are for the compile, or parse_headers, to report. What came before them is still checked.
+		if failure != nil && (!errors.Is(failure, action.ErrReported) || text.Len() == 0) {
+			fmt.Fprint(j.Stderr, messages)
 			return failure
 		}
-		if faults := layers.Check(layering.Includes(text.String(), layering.SearchPathOf(command.Args))); len(faults) > 0 {
+		if faults := layers.Check(layering.Includes(text.String(), layering.SearchPathOf(args))); len(faults) > 0 {
 			return fmt.Errorf("layering_check fails %s:\n  %s", side, strings.Join(faults, "\n  "))
 		}
 		if failure == nil {

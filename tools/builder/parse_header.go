@@ -40,11 +40,11 @@ func parseHeaderVerb(flags *flag.FlagSet) func(*job) error {
 }
 
 func runSide(j *job, side sideFlags, source string, more ...string) error {
-	command, err := side.command(j, source, more...)
+	args, err := side.args(j, source, more...)
 	if err != nil {
 		return err
 	}
-	return j.Run(command)
+	return side.withCommand(j, args, j.Run)
 }
 
 func parseWithNVCC(j *job, side sideFlags, header, step string, front nvcc.FrontEnd) (err error) {

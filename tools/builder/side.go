@@ -6,7 +6,6 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
 )
 
 // sideFlags are for the checks that read a file as the host's compile, or one arch's, would.
@@ -35,19 +34,20 @@ func (s sideFlags) String() string {
 	return "on the device side (" + *s.name + ")"
 }
 
-// command returns a run over source of clang, or of nvcc's preprocessor.
-func (s sideFlags) command(j *job, source string, more ...string) (action.Command, error) {
+// args returns the arguments with which this side reads source.
+func (s sideFlags) args(j *job, source string, more ...string) ([]string, error) {
 	stepFlags, err := facts.ReadFlags(*s.step)
-	if err != nil {
-		return action.Command{}, err
-	}
-	args := slices.Concat(s.headers.macros(), stepFlags, more, s.headers.inputArgs(j, source))
+	return slices.Concat(s.headers.macros(), stepFlags, more, s.headers.inputArgs(j, source)), err
+}
+
+// withCommand gives use a run of clang, or of nvcc's preprocessor.
+func (s sideFlags) withCommand(j *job, args []string, use func(action.Command) error) error {
 	if !s.compiler.selected() {
-		return action.Command{Tool: *s.hostCompiler, Args: args, ResponseFile: true, Advise: nvcc.AdvisePreprocess}, nil
+		return withHostPreprocessor(*s.hostCompiler, args, use)
 	}
 	driver, err := s.compiler.driver(j)
 	if err != nil {
-		return action.Command{}, err
+		return err
 	}
-	return driver.Command(args), nil
+	return use(driver.Command(args))
 }
