@@ -4,14 +4,18 @@ It runs the preprocessor again. A dependency file does not say who included what
 leaves no trace of a directive whose header had been read before.
 """
 
-load("//cuda/private:labels.bzl", "display")
 load(":files.bzl", "add_source", "declare_for")
 load(":headers.bzl", "add_headers")
 load(":preprocess_only.bzl", "add_preprocessor")
 load(":run.bzl", "builder_args", "run_builder")
 
+def _as_in_deps(label):
+    # A canonical name ends in the one that a module sees by default: "zlib+", "rules_x++extension+name".
+    repository = label.workspace_name.replace("~", "+").rstrip("+").rpartition("+")[2]
+    return "{}//{}:{}".format("@" + repository if repository else "", label.package, label.name)
+
 def _owner_flags(owner):
-    label = display(owner.label)
+    label = _as_in_deps(owner.label)
     return [
         "--{}={}\t{}".format(flag, label, file.path)
         for flag, files in [("public", owner.public), ("private", owner.private)]
