@@ -10,6 +10,10 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
 )
 
+// gcc copies its flags, even those of a response file, into one environment string, which Linux limits to
+// 128 KiB. With quotes they may double in size. A file that only its preprocessor reads has no limit.
+const longGCCCommand = 60_000
+
 // withHostPreprocessor gives use the command by which nvcc's host compiler preprocesses with args, however many they are.
 func withHostPreprocessor(hostCompiler string, args []string, use func(action.Command) error) error {
 	if len(strings.Join(args, " ")) > longGCCCommand {
