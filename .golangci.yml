@@ -24,6 +24,9 @@ linters:
       forbid:
         - pattern: ^(os\.Exit|log\.Fatal(f|ln)?)$
           msg: only main exits; return an error
+    misspell:
+      # ELF's word for a relocation with an addend.
+      ignore-rules: [rela]
     nolintlint:
       require-explanation: true
       require-specific: true
