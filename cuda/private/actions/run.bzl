@@ -3,10 +3,10 @@
 load("//cuda/private:labels.bzl", "display")
 load("//cuda/private:toolchain.bzl", "BUILDER_TOOLCHAIN_TYPE", "CUDA_TOOLCHAIN_TYPE")
 
-# Each figure is above the peak measured for that step on a source that sorts with Thrust; see docs/performance.md.
+# The first two figures leave a margin over the peaks in docs/performance.md. A link holds all its inputs at once.
 # Bazel takes only top-level functions here.
 def _light(_os, _inputs):
-    return {"cpu": 1, "memory": 150}
+    return {"cpu": 1, "memory": 250}
 
 def _compiler(_os, _inputs):
     return {"cpu": 1, "memory": 1000}
