@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# tools/dev gpu-bundle builds the self-checking programs into gpu-bundle/, for a GPU host that has no Bazel
+# tools/dev gpu-bundle builds the examples and the shapes of device link into gpu-bundle/, for a GPU host that has no Bazel
 # and no toolkit.
 
 : "${checkout:?tools/dev sets this}"
@@ -11,28 +11,46 @@ source "$checkout/tools/devenv/examples.sh"
 bundle=$checkout/gpu-bundle
 limit_mib=60
 
+# add_programs MODULE COMPILER ARCHS OFFLOAD_DRIVER LABEL... builds programs and copies them into the bundle.
+add_programs() {
+  local module=$checkout/$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3
+  shift 4
+  [[ $driver == old ]] || variant+=-new
+  dev_bazel "$module" build --compilation_mode=opt --strip=always --dynamic_mode=off --show_result=0 \
+    --experimental_convenience_symlinks=normal "--@rules_fatbin//cuda:compiler=$compiler" "--@rules_fatbin//cuda:archs=$archs" \
+    "--@rules_fatbin//cuda:clang_offload_driver=$driver" --@rules_fatbin//cuda:runtime=@cuda//:cuda_runtime_static "$@"
+  mkdir -p "$bundle/$variant"
+  for label; do
+    path=$(program_path "$label")
+    # The runfiles are the program and whatever it loads.
+    cp -rLf "$module/bazel-bin/$path.runfiles/_main/." "$bundle/$variant"
+    echo "$variant $path" >>"$bundle/programs.txt"
+  done
+}
+
+shapes_tagged() {
+  dev_bazel "$checkout/e2e/workspace" query --ui_event_filters=-info --noshow_progress \
+    "attr(tags, '[[ ]$1[],]', kind('^cc_binary rule', //linking:all))"
+}
+
 found=$(example_programs)
-mapfile -t labels <<<"$found"
+mapfile -t examples <<<"$found"
+found=$(shapes_tagged gpu-bundle)
+mapfile -t shapes <<<"$found"
+found=$(shapes_tagged gpu-bundle-lto)
+mapfile -t lto_shapes <<<"$found"
 rm -rf "$bundle"
-mkdir "$bundle"
 
 for compiler in nvcc clang; do
   # compute_90 is PTX only, which makes the driver compile and link the device code when the program starts.
   for archs in sm_90 compute_90; do
-    variant=$compiler-$archs
-    say "building $variant"
-    examples_bazel build --compilation_mode=opt --strip=always --dynamic_mode=off --show_result=0 \
-      "--@rules_fatbin//cuda:compiler=$compiler" "--@rules_fatbin//cuda:archs=$archs" \
-      --@rules_fatbin//cuda:runtime=@cuda//:cuda_runtime_static "${labels[@]}"
-    mkdir "$bundle/$variant"
-    for label in "${labels[@]}"; do
-      path=$(program_path "$label")
-      # The runfiles are the program and whatever it loads.
-      cp -rLf "$checkout/examples/bazel-bin/$path.runfiles/_main/." "$bundle/$variant"
-      echo "$variant $path" >>"$bundle/programs.txt"
-    done
+    say "building $compiler-$archs"
+    add_programs examples "$compiler" "$archs" old "${examples[@]}"
+    add_programs e2e/workspace "$compiler" "$archs" old "${shapes[@]}"
   done
+  add_programs e2e/workspace "$compiler" lto_90 old "${lto_shapes[@]}"
 done
+add_programs e2e/workspace clang sm_90 new //linking:graph
 chmod -R u+w "$bundle"
 # Last, so that a bundle whose build failed cannot be run.
 install "$checkout/tools/devenv/run-gpu-bundle.sh" "$bundle/run.sh"
