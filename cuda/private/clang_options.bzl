@@ -27,6 +27,9 @@ _WITH_VALUE = list(_TOOLS) + _HOST + ["default-stream", "maxrregcount"]
 # Options of the host compiler's on which both sides must agree. Its other -f options stay off the device, as with nvcc.
 _BOTH_SIDES = ("-fchar8_t", "-ffile-prefix-map", "-fmacro-prefix-map", "-fno-exceptions", "-fno-rtti", "-fpack-struct", "-fshort-", "-fsigned-char", "-funsigned-char")
 
+# Options of the host compiler's whose value is the next word.
+_SEPARATE_VALUE = ["--param", "--sysroot", "-D", "-I", "-U", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-target"]
+
 # clang has nothing like these, and some versions accept them.
 _NVCC_ONLY = ["Xcicc", "Xcudafe", "diag-error", "diag-suppress", "diag-warn", "dopt", "src-in-ptx"]
 
@@ -35,7 +38,11 @@ def _split_list(value):
     if value.startswith(("-Wa,", "-Wp,")):
         return [value]
     pieces = value.replace(",-", " -").split(" -")
-    return [option for option in pieces[:1] + ["-" + piece for piece in pieces[1:]] if option]
+    words = []
+    for option in pieces[:1] + ["-" + piece for piece in pieces[1:]]:
+        name = option.replace(",", " ").partition(" ")[0]
+        words += [name, option[len(name) + 1:]] if name in _SEPARATE_VALUE else [option]
+    return [word for word in words if word]
 
 def _split_words(value):
     return [word for word in value.replace(",", " ").split(" ") if word]

@@ -4,7 +4,7 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":archs.bzl", "apply_include_ptx", "parse_archs", "with_lto")
 load(":clang_options.bzl", "for_clang")
 load(":labels.bzl", "refuse")
-load(":options.bzl", "check_options", "expand_options", "preprocessor_options", "take_include_ptx")
+load(":options.bzl", "check_options", "expand_options", "preprocessor_options", "take_forced_includes", "take_include_ptx")
 
 FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "copts", "host_copts", "include_ptx", "lto"]}
 
@@ -62,6 +62,9 @@ def device_options(ctx, toolchain, rdc):
         check_options(ctx.label, "cxxopts", expand_options(ctx, "cxxopts")),
     )
     host_copts = _flag(ctx, "host_copts") + expand_options(ctx, "host_copts")
+
+    # Under nvcc the host compiler runs twice, and its second run reads text that has these files already.
+    host_only, forced_includes = take_forced_includes(host_copts)
     forwarded = []
     if toolchain.clang:
         copts, forwarded, error = for_clang(copts)
@@ -70,9 +73,9 @@ def device_options(ctx, toolchain, rdc):
     front_ends = _front_ends(ctx, toolchain, ptx_patterns)
     return struct(
         c_flags = host_copts + preprocessor_options(shared) + expand_options(ctx, "conlyopts"),
-        copts = _feature_options(ctx, toolchain) + copts,
+        copts = _feature_options(ctx, toolchain) + forced_includes + copts,
         front_ends = with_lto(front_ends) if rdc and _flag(ctx, "lto") else front_ends,
-        host_copts = host_copts + forwarded,
+        host_copts = host_only + forwarded,
         ptxasopts = check_options(ctx.label, "ptxasopts", expand_options(ctx, "ptxasopts")),
         rdc = rdc or any([front.lto for front in front_ends]),
     )

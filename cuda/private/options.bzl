@@ -174,6 +174,23 @@ def preprocessor_options(options):
     names = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter")
     return [option for i, option in enumerate(options) if option.startswith(names) or (i > 0 and options[i - 1] in names)]
 
+def take_forced_includes(options):
+    """Separates `-include FILE` and `-imacros FILE`.
+
+    Args:
+      options: A list of words.
+
+    Returns:
+      The other options, and these.
+    """
+    names = ("-include", "-imacros")
+    others, forced = [], []
+    for i, option in enumerate(options):
+        previous = options[i - 1] if i else ""
+        is_forced = (option in names and not previous.startswith("-X")) or (previous in names and len(forced) % 2 == 1)
+        (forced if is_forced else others).append(option)
+    return others, forced
+
 def take_include_ptx(options):
     """Separates clang's --[no-]cuda-include-ptx=, which the rules carry out for either compiler.
 

@@ -22,6 +22,7 @@ var preprocessorOptions = []struct{ long, short string }{
 	{"--include-path", "-I"},
 	{"--system-include", "-isystem"},
 	{"--pre-include", "-include"},
+	{"-imacros", "-imacros"},
 	{"-iquote", "-iquote"},
 	{"-idirafter", "-idirafter"},
 }
@@ -42,7 +43,7 @@ func sortOptions(copts []string) (options, error) {
 		value, used := valueOf(copts, "-Xcompiler", "--compiler-options")
 		switch {
 		case used > 0:
-			sorted.host = append(sorted.host, splitHostOptions(value)...)
+			sorted.addHost(splitHostOptions(value))
 		case slices.Contains(forwardingOptions, option):
 			used = 2
 			if len(copts) > 1 {
@@ -76,6 +77,22 @@ func sortOptions(copts []string) (options, error) {
 	}
 	return sorted, nil
 }
+
+// addHost keeps forced includes from the host compiler's second run, whose text has them already.
+func (o *options) addHost(flags []string) {
+	if n := len(o.host); n > 0 && isForcedInclude(o.host[n-1]) { // As in -Xcompiler -include -Xcompiler FILE.
+		o.host, flags = o.host[:n-1], slices.Concat(o.host[n-1:], flags)
+	}
+	for ; len(flags) > 0; flags = flags[1:] {
+		if isForcedInclude(flags[0]) && len(flags) > 1 {
+			o.preprocess, flags = append(o.preprocess, flags[:2]...), flags[1:]
+		} else {
+			o.host = append(o.host, flags[0])
+		}
+	}
+}
+
+func isForcedInclude(flag string) bool { return flag == "-include" || flag == "-imacros" }
 
 func isForwardedInline(option string) bool {
 	name, _, hasValue := strings.Cut(option, "=")

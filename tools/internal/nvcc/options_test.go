@@ -23,6 +23,7 @@ func TestSortOptions(t *testing.T) {
 		{"-Xcompiler|-Wall,-Wextra -fPIC", "", "", "-Wall|-Wextra|-fPIC"},
 		{"--compiler-options=-fsanitize=address,undefined,-DF=f(1,2)", "", "", "-fsanitize=address,undefined|-DF=f(1,2)"},
 		{"-Xcompiler=-Wa,-mbig-obj|-Xcompiler=-isystem,a|-Xcompiler|--param a=1", "", "", "-Wa,-mbig-obj|-isystem|a|--param|a=1"},
+		{"-Xcompiler=-w,-include,a.h|-Xcompiler|-imacros|-Xcompiler|b.h", "", "-include|a.h|-imacros|b.h", "-w"},
 		{"-Xptxas|-Dx,-v -O1|-Xcudafe=--a --b", "-Xptxas|-Dx,-v -O1|-Xcudafe=--a --b", "", ""},
 		{"-Werror|all-warnings|-Werror=reorder,cross-execution-space-call", "-Werror|all-warnings|-Werror=reorder,cross-execution-space-call", "", ""},
 		{"-Werror|-Werror=shadow|-Werror", "", "", "-Werror|-Werror=shadow|-Werror"},

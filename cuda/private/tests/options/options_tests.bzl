@@ -3,7 +3,7 @@
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
 load("//cuda/private:archs_info.bzl", "archs_info")
 load("//cuda/private:clang_options.bzl", "for_clang")
-load("//cuda/private:options.bzl", "check_options", "preprocessor_options", "substitute", "take_include_ptx", "tokenize")
+load("//cuda/private:options.bzl", "check_options", "preprocessor_options", "substitute", "take_forced_includes", "take_include_ptx", "tokenize")
 
 def _tokenize(ctx):
     env = unittest.begin(ctx)
@@ -61,6 +61,7 @@ def _sorting(ctx):
     for_other_tools = ["-Xptxas", "-c", "--compiler-options", "-S", "-code-like", "-dlto"]
     asserts.equals(env, for_other_tools, check_options(ctx.label, "copts", for_other_tools, allowed = ["-dlto"]))
     asserts.equals(env, (["-G"], ["all", "no-sm_80"]), take_include_ptx(["--cuda-include-ptx=all", "-G", "--no-cuda-include-ptx=sm_80"]))
+    asserts.equals(env, (["-Xclang", "-include", "a"], ["-include", "b"]), take_forced_includes(["-Xclang", "-include", "a", "-include", "b"]))
     asserts.equals(env, ["-DA", "-isystem", "b"], preprocessor_options(["-G", "-DA", "-isystem", "b", "-maxrregcount", "32"]))
     return unittest.end(env)
 
@@ -72,6 +73,7 @@ def _respelling(ctx):
         ("-Xptxas -v,-O1 -maxrregcount 32", "-Xcuda-ptxas -v -Xcuda-ptxas -O1 -Xcuda-ptxas -maxrregcount=32", ""),
         ("-Xcuda-ptxas -maxrregcount=32 -Xcuda-ptxas -lineinfo", "-Xcuda-ptxas -maxrregcount=32 -Xcuda-ptxas -lineinfo", ""),
         ("-Xcompiler=-Wall,-fsanitize=address,undefined -Xcompiler -Wa,-a", "-Xarch_host -fsanitize=address,undefined", "-Wall -Wa,-a"),
+        ("-Xcompiler=-include,a.h,-w", "", "-include a.h -w"),
         ("--compiler-options -funsigned-char", "", "-funsigned-char"),
         ("--default-stream=legacy -default-stream per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1", ""),
     ]:
