@@ -2,8 +2,11 @@ package main
 
 import (
 	"flag"
+	"os"
 	"slices"
+	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
@@ -26,20 +29,40 @@ func codegenVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		out := nvcc.DeviceOutputs{PTX: j.optionalOutput(*ptx), IR: j.optionalOutput(*ir), Stub: j.optionalOutput(*stub)}
-		if !compiler.selected() {
+		if compiler.selected() {
+			compile := clang.DeviceCompile{Flags: stepFlags, Unit: source.unit(j), Source: *source.path, Text: *text}
+			err = generateWithClang(j, compiler, compile, *macros, out.PTX, out.IR)
+		} else {
 			front := nvcc.FrontEnd{Tool: *cicc, Flags: stepFlags, Unit: source.unit(j), Source: *source.path, Text: *text}
-			return front.GenerateDevice(j.Action, *compiler.libdevice, out)
+			err = front.GenerateDevice(j.Action, *compiler.libdevice, out)
 		}
-		macroFlags, err := facts.ReadFlags(*macros)
-		if err != nil {
-			return err
+		if err == nil && strings.HasSuffix(*ptx, ".ptx") && strings.Contains(*source.path, `"`) {
+			return replaceQuotesInFileNames(j, out.PTX)
 		}
-		compile := clang.DeviceCompile{Flags: slices.Concat(macroFlags, stepFlags), Unit: source.unit(j), Source: *source.path, Text: *text}
-		return generateWithClang(j, compiler, compile, out.PTX, out.IR)
+		return err
 	}
 }
 
-func generateWithClang(j *job, compiler clangFlags, compile clang.DeviceCompile, ptx, ir string) error {
+// replaceQuotesInFileNames makes line information readable for ptxas, which has no escape for a double quote.
+func replaceQuotesInFileNames(j *job, ptx string) error {
+	original := j.Scratch("quoted.ptx")
+	if err := os.Rename(ptx, original); err != nil {
+		return err
+	}
+	return action.RewriteLines(original, ptx, func(line string) string {
+		if !strings.HasPrefix(strings.TrimSpace(line), ".file") {
+			return line
+		}
+		return strings.ReplaceAll(line, `\"`, "'")
+	})
+}
+
+func generateWithClang(j *job, compiler clangFlags, compile clang.DeviceCompile, macros, ptx, ir string) error {
+	macroFlags, err := facts.ReadFlags(macros)
+	if err != nil {
+		return err
+	}
+	compile.Flags = slices.Concat(macroFlags, compile.Flags)
 	driver, err := compiler.driver(j)
 	if err != nil {
 		return err
