@@ -1,0 +1,3 @@
+#include "attributes/hidden.h"
+
+int hidden() { return 40; }

@@ -1,0 +1,1 @@
+constexpr int kPrefixed = 1;

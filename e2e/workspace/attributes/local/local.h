@@ -1,0 +1,1 @@
+constexpr int kLocal = 3;

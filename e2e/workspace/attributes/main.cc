@@ -1,0 +1,3 @@
+extern "C" int entry();
+
+int main() { return entry() != 42; }

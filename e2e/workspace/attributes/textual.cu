@@ -1,0 +1,1 @@
+constexpr int kTextual = 2;

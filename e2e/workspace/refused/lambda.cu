@@ -1,0 +1,3 @@
+void function() {
+  (void)[] __device__(){};
+}
