@@ -33,17 +33,15 @@ def _link_toolkit(rctx, root, problem):
     """Returns what `probe` does, with no facts for a toolkit of another CPU."""
     native = (rctx.attr.platform == "linux-x86_64") == (host_platform(rctx.os) == "linux-x86_64")
     rctx.watch(root.get_child(PROGRAMS["nvcc"]))
-    files = toolkit_files(root, rctx.attr.platform, native)
+    files = toolkit_files(rctx, root, rctx.attr.platform, native)
     if files == None:
         return None, problem
     required = ["include/cuda_runtime.h", "lib/libcudadevrt.a"] + ([PROGRAMS[name] for name in TOOL_NAMES] if native else [])
     missing = [path for path in required if path not in files or not files[path].exists]
     if missing:
         # Installing them must make Bazel look again.
-        for path in [root.get_child("targets")] + [files[path].dirname for path in missing if path in files]:
+        for path in [files[path] for path in missing if path in files]:
             rctx.watch(path)
-            if path.is_dir:
-                path.readdir(watch = "yes")
         return None, "the one in {} lacks {} for {}.".format(root, ", ".join(missing), rctx.attr.platform)
     for path, file in files.items():
         if file.exists:

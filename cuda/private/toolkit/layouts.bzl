@@ -1,6 +1,6 @@
 """Where an installed toolkit keeps its files, in NVIDIA's, conda's and Debian's layouts."""
 
-load(":components.bzl", "PROGRAMS")
+load(":components.bzl", "COMPONENTS", "PROGRAMS")
 load(":libraries.bzl", "LIBRARIES")
 
 # The directories under targets/, best first. A Jetson has only the second, and needs no flag to find it.
@@ -22,10 +22,18 @@ _SEPARATE_PRODUCTS = ("cudnn", "nccl")
 
 _LIBRARY_PREFIXES = tuple(["lib" + file.removesuffix("*") for library in LIBRARIES.values() for file in library.files + library.optional])
 
+# Installing a component adds one of these. Watching whole directories would be simpler, but Bazel fails
+# every build once a directory whose entries it watches has been deleted.
+_WATCHED = {
+    "include": [component.header for component in COMPONENTS.values() if component.header],
+    "lib": ["lib" + file for library in LIBRARIES.values() for file in library.files],
+    "lib/stubs": ["lib{}.so".format(library.stub) for library in LIBRARIES.values() if library.stub],
+}
+
 def _entries(directory, wanted):
     if not directory.is_dir:
         return {}
-    return {entry.basename: entry for entry in directory.readdir(watch = "yes") if wanted(entry.basename) and entry.exists}
+    return {entry.basename: entry for entry in directory.readdir(watch = "no") if wanted(entry.basename) and entry.exists}
 
 def _anything(_name):
     return True
@@ -39,10 +47,14 @@ def _is_library(name):
 def _is_separate(name):
     return name.removeprefix("lib").startswith(_SEPARATE_PRODUCTS)
 
-def _files(directories):
+def _files(rctx, directories):
     """Returns a dict from a path in the repository to a file, given triples of where to, where from, and which. The first wins."""
     files = {}
     for destination, directory, wanted in directories:
+        rctx.watch(directory)
+        for name in _WATCHED.get(destination, []):
+            if directory.exists and wanted(name.partition("/")[0]) and not directory.get_child(name).exists:
+                rctx.watch(directory.get_child(name))
         for name, entry in _entries(directory, wanted).items():
             files.setdefault(destination + "/" + name, entry)
     return files
@@ -55,9 +67,9 @@ def _shared_prefix(prefix, platform, native, is_header, is_library):
     headers = [prefix.get_child("include", _multiarch(platform)), prefix.get_child("include")]
     return [("include", directory, is_header) for directory in headers] + [("lib", directory, is_library) for directory in libraries]
 
-def _debian(usr, platform, native):
+def _debian(rctx, usr, platform, native):
     own, lib = usr.get_child("lib/nvidia-cuda-toolkit"), usr.get_child("lib", _multiarch(platform))
-    files = _files(_shared_prefix(usr, platform, native, _is_header, _is_library) + [("lib/stubs", lib.get_child("stubs"), _anything)])
+    files = _files(rctx, _shared_prefix(usr, platform, native, _is_header, _is_library) + [("lib/stubs", lib.get_child("stubs"), _anything)])
 
     # /usr/bin/nvcc is a script that names the real one by its absolute path.
     moved = {
@@ -69,8 +81,13 @@ def _debian(usr, platform, native):
     }
     return files | ({path: moved.get(path) or usr.get_child(path) for path in PROGRAMS.values()} if native else {})
 
-def _nvidia_or_conda(root, platform, native):
-    targets = [root.get_child("targets", name) for name in _TARGETS[platform] if root.get_child("targets", name, "include/cuda_runtime.h").exists]
+def _nvidia_or_conda(rctx, root, platform, native):
+    targets = []
+    for name in _TARGETS[platform]:
+        marker = root.get_child("targets", name, "include/cuda_runtime.h")
+        rctx.watch(marker)
+        if marker.exists:
+            targets.append(marker.dirname.dirname)
     if not targets and not native:
         return {}
 
@@ -80,7 +97,7 @@ def _nvidia_or_conda(root, platform, native):
     for lib in ["lib64", "lib"]:
         directories += [("lib", target.get_child(lib), _is_library), ("lib/stubs", target.get_child(lib, "stubs"), _anything)]
     if not native:
-        return _files(directories)
+        return _files(rctx, directories)
     directories += [
         ("include", root.get_child("extras/CUPTI/include"), _anything),
         ("lib", root.get_child("extras/CUPTI/lib64"), _is_library),
@@ -91,7 +108,7 @@ def _nvidia_or_conda(root, platform, native):
     # Distributions' packages put cuDNN and NCCL in /usr, beside a toolkit in /usr/local.
     for prefix in [root] + ([root.dirname.dirname] if root.dirname.basename == "local" else []):
         directories += _shared_prefix(prefix, platform, native, _is_separate, _is_separate)
-    return _files(directories) | {path: root.get_child(path) for path in PROGRAMS.values()} | {"LICENSE": root.get_child("EULA.txt")}
+    return _files(rctx, directories) | {path: root.get_child(path) for path in PROGRAMS.values()} | {"LICENSE": root.get_child("EULA.txt")}
 
 def _debian_prefix(root):
     # CUDA_PATH may be /usr, /usr/lib/cuda or /usr/lib/nvidia-cuda-toolkit.
@@ -99,10 +116,11 @@ def _debian_prefix(root):
     usr = root.dirname.dirname if inner else root
     return usr if usr.get_child("lib/nvidia-cuda-toolkit/bin/nvcc").exists else None
 
-def toolkit_files(root, platform, native):
+def toolkit_files(rctx, root, platform, native):
     """Lists a toolkit.
 
     Args:
+      rctx: The repository rule's context.
       root: The directory that the user named.
       platform: The platform whose headers and libraries are wanted.
       native: Whether that is this machine's, so that the programs are wanted too.
@@ -112,10 +130,10 @@ def toolkit_files(root, platform, native):
     """
     usr = _debian_prefix(root)
     if usr:
-        return _debian(usr, platform, native)
+        return _debian(rctx, usr, platform, native)
     nvcc = root.get_child(PROGRAMS["nvcc"])
     if not nvcc.exists:
         return None
 
     # conda's targets/<cpu>/ looks like a root, with a link to the real nvcc.
-    return _nvidia_or_conda(root if root.get_child(PROGRAMS["ptxas"]).exists else nvcc.realpath.dirname.dirname, platform, native)
+    return _nvidia_or_conda(rctx, root if root.get_child(PROGRAMS["ptxas"]).exists else nvcc.realpath.dirname.dirname, platform, native)
