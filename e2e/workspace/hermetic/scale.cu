@@ -1,0 +1,1 @@
+__device__ int Scale(int value) { return 3 * value; }
