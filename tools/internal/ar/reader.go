@@ -1,4 +1,4 @@
-// Package ar reads and merges static libraries in the GNU format.
+// Package ar reads static libraries in the GNU and the BSD dialect, and writes them in GNU's.
 package ar
 
 import (
@@ -14,6 +14,7 @@ const (
 	magic      = "!<arch>\n"
 	thinMagic  = "!<thin>\n"
 	headerSize = 60
+	maxName    = 4096
 )
 
 // ErrNotArchive is the error for a file that does not start as an archive does.
@@ -54,8 +55,10 @@ func Read(file io.ReaderAt, size int64) ([]Member, error) {
 			table, err = io.ReadAll(data)
 			longNames = string(table)
 		default:
-			name, err = memberName(name, longNames)
-			members = append(members, Member{Name: name, Data: data, Symbols: index[offset]})
+			var member Member
+			member, err = resolveName(name, data, longNames)
+			member.Symbols = index[offset]
+			members = append(members, member)
 			delete(index, offset)
 		}
 		if err != nil {
@@ -64,7 +67,7 @@ func Read(file io.ReaderAt, size int64) ([]Member, error) {
 		offset += headerSize + data.Size() + data.Size()%2
 	}
 	if len(index) > 0 {
-		return nil, errors.New("it is truncated: its index names a member that is not there")
+		return nil, errors.New("it is truncated: its index names a member past the end")
 	}
 	return members, nil
 }
@@ -76,25 +79,34 @@ func readHeader(file io.ReaderAt, offset, fileSize int64) (string, *io.SectionRe
 	}
 	size, err := strconv.ParseUint(strings.TrimSpace(string(header[48:58])), 10, 63)
 	if err != nil || string(header[58:]) != "`\n" {
-		return "", nil, fmt.Errorf("the member header at byte %d is damaged", offset)
+		return "", nil, fmt.Errorf("the member at byte %d has no valid header", offset)
 	}
 	if left := fileSize - offset - headerSize; int64(size) > left {
-		return "", nil, fmt.Errorf("it is truncated: the member at byte %d has %d bytes, and %d are left", offset, size, left)
+		return "", nil, fmt.Errorf("it is truncated: the member at byte %d needs %d bytes, and %d are left", offset, size, left)
 	}
 	return strings.TrimRight(string(header[:16]), " "), io.NewSectionReader(file, offset+headerSize, int64(size)), nil
 }
 
-func memberName(field, longNames string) (string, error) {
-	digits, isLong := strings.CutPrefix(field, "/")
-	if !isLong {
-		return strings.TrimSuffix(field, "/"), nil
+// resolveName finds a name that is too long for the header: BSD puts it ahead of the data, GNU in a table.
+func resolveName(field string, data *io.SectionReader, longNames string) (Member, error) {
+	invalid := fmt.Errorf("the member %q has no valid name", field)
+	if digits, isBSD := strings.CutPrefix(field, "#1/"); isBSD {
+		length, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil || length < 0 || length > min(data.Size(), maxName) {
+			return Member{}, invalid
+		}
+		name, err := io.ReadAll(io.NewSectionReader(data, 0, length))
+		file, offset, size := data.Outer()
+		return Member{Name: strings.TrimRight(string(name), "\x00"), Data: io.NewSectionReader(file, offset+length, size-length)}, err
 	}
-	offset, err := strconv.Atoi(digits)
-	if err != nil || offset < 0 || offset >= len(longNames) {
-		return "", fmt.Errorf("the member name %q is damaged", field)
+	if digits, isLong := strings.CutPrefix(field, "/"); isLong {
+		start, err := strconv.Atoi(digits)
+		if err != nil || start < 0 || start >= len(longNames) {
+			return Member{}, invalid
+		}
+		field, _, _ = strings.Cut(longNames[start:min(len(longNames), start+maxName)], "\n")
 	}
-	name, _, _ := strings.Cut(longNames[offset:], "/\n")
-	return name, nil
+	return Member{Name: strings.TrimSuffix(field, "/"), Data: data}, nil
 }
 
 // readIndex returns the symbols by the offset of their member's header.
