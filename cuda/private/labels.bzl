@@ -5,7 +5,7 @@ INNER_SUFFIX = ".cuda"
 
 def display(label):
     """Returns a label as its user would write it."""
-    repository = "@@" + label.workspace_name if label.workspace_name else ""
+    repository = str(label).partition("//")[0] if label.workspace_name else ""
     return "{}//{}:{}".format(repository, label.package, label.name.removesuffix(INNER_SUFFIX))
 
 def refuse(label, message):
