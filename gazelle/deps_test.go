@@ -33,7 +33,8 @@ func TestIncludes(t *testing.T) {
 		}, want: []string{
 			"//h deps @cuda//:cuda_runtime @cuda//:cufft", "//p:one deps //h @cuda//:cublas", "//p:two deps //h", "//alone deps @cuda//:cuda_runtime @cuda//:cusparse",
 		}},
-		"OpenMP": {files: files{"a/a.cu": "#include <omp.h>"}, want: []string{"//a host_copts -fopenmp", "//a linkopts -fopenmp"}},
+		"compilers need no runtime": {files: files{"a/a.c": "#include <nvvm.h>"}, want: []string{"//a deps @cuda//:nvvm"}},
+		"OpenMP":                    {files: files{"a/a.cu": "#include <omp.h>"}, want: []string{"//a host_copts -fopenmp", "//a linkopts -fopenmp"}},
 		"each project has its own include directory": {files: files{
 			"a/inc/u.h": "", "a/src/a.cu": `#include "u.h"`, "b/inc/u.h": "", "b/src/b.cu": `#include "u.h"`,
 		}, want: []string{"//a/src deps //a/inc", "//b/src deps //b/inc"}},

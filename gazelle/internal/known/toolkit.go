@@ -45,6 +45,8 @@ var libraries = []library{
 	{"nvjpeg", "nvjpeg.h", false},
 	{"nvrtc", "nvrtc.h", false},
 	{"nvjitlink", "nvJitLink.h", false},
+	{"nvptxcompiler", "nvPTXCompiler.h", false},
+	{"nvvm", "nvvm.h", false},
 	{"nvml", "nvml.h", false},
 	{"cupti", "cupti.h cupti_*", false},
 	{"cufile", "cufile.h", false},
@@ -96,6 +98,8 @@ func needsOf(target string) Needs {
 	return firstLibrary << slices.IndexFunc(libraries, func(l library) bool { return l.target == target })
 }
 
+var withoutRuntime = needsOf("nvrtc") | needsOf("nvjitlink") | needsOf("nvptxcompiler") | needsOf("nvvm") | needsOf("nvml")
+
 // ToolkitHeader returns what including a header needs, or 0 if it is not the toolkit's. also names a header
 // from outside the toolkit that it includes.
 func ToolkitHeader(name string) (needs Needs, also string) {
@@ -113,7 +117,7 @@ func ToolkitHeader(name string) (needs Needs, also string) {
 		needs |= CUDACompiler
 	}
 	// The libraries' headers include the runtime's, and their callers use it without including it again.
-	if needs >= firstLibrary && needs&(needsOf("nvrtc")|needsOf("nvml")|needsOf("nvjitlink")) == 0 {
+	if needs >= firstLibrary && needs&withoutRuntime == 0 {
 		needs |= Runtime
 	}
 	return needs, interop[name]
