@@ -72,16 +72,15 @@ func (c *cost) measure(w workspace, language string, dirs int) {
 	*c = cost{min(c.wall, run.wall), min(c.cpu, run.cpu), min(c.memory, run.memory)}
 }
 
-// BenchmarkAgainstGo generates BUILD files for 10,000 sources in 2,000 directories, in CUDA and in Go by turns,
-// and for four times as many in CUDA.
+const benchmarkDirs = 2000
+
+// BenchmarkAgainstGo generates BUILD files for 10,000 sources in 2,000 directories, in CUDA and in Go by turns.
 func BenchmarkAgainstGo(b *testing.B) {
-	const dirs = 2000
-	golang, cuda, larger := newWorkspace(b, goTree(dirs)), newWorkspace(b, cudaTree(dirs)), newWorkspace(b, cudaTree(4*dirs))
-	var goCost, cudaCost, largerCost cost
+	golang, cuda := newWorkspace(b, goTree(benchmarkDirs)), newWorkspace(b, cudaTree(benchmarkDirs))
+	var goCost, cudaCost cost
 	for b.Loop() {
-		goCost.measure(golang, "go", dirs)
-		cudaCost.measure(cuda, "cuda", dirs)
-		largerCost.measure(larger, "cuda", 4*dirs)
+		goCost.measure(golang, "go", benchmarkDirs)
+		cudaCost.measure(cuda, "cuda", benchmarkDirs)
 	}
 	golang.expect("//g39/d1999 deps //g39/d1998")
 	cuda.expect("//g39/d1999 deps //g39/d1998 @cuda//:cublas", "//g39/d1999 rdc True")
@@ -89,6 +88,16 @@ func BenchmarkAgainstGo(b *testing.B) {
 	b.ReportMetric(goCost.wall, "go-s")
 	b.ReportMetric(cudaCost.wall/goCost.wall, "cuda/go")
 	b.ReportMetric(cudaCost.cpu/goCost.cpu, "cuda/go-cpu")
-	b.ReportMetric(largerCost.wall/cudaCost.wall, "time-at-4x")
-	b.ReportMetric(largerCost.memory/cudaCost.memory, "memory-at-4x")
+}
+
+// BenchmarkGrowth compares that tree with one a quarter of its size.
+func BenchmarkGrowth(b *testing.B) {
+	small, large := newWorkspace(b, cudaTree(benchmarkDirs/4)), newWorkspace(b, cudaTree(benchmarkDirs))
+	var smallCost, largeCost cost
+	for b.Loop() {
+		smallCost.measure(small, "cuda", benchmarkDirs/4)
+		largeCost.measure(large, "cuda", benchmarkDirs)
+	}
+	b.ReportMetric(largeCost.wall/smallCost.wall, "time-at-4x")
+	b.ReportMetric(largeCost.memory/smallCost.memory, "memory-at-4x")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log"
 	"maps"
+	"runtime/debug"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/config"
@@ -31,13 +32,19 @@ type visitedPackage struct {
 	err    error // from saving the file
 }
 
+func (l *cudaLanguage) makePlan(besideCC bool) {
+	// Most of what planning allocates stays in use, so collecting as often as usual would find little.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	var err error
+	if l.tree, err = tree.Load(l.root, l.rootFile, besideCC); err != nil {
+		abort(err)
+	}
+	l.plan = plan.Make(l.tree)
+}
+
 func (l *cudaLanguage) GenerateRules(args language.GenerateArgs) language.GenerateResult {
 	if l.plan == nil {
-		var err error
-		if l.tree, err = tree.Load(l.root, l.rootFile, hasGazelleCC(args.Config)); err != nil {
-			abort(err)
-		}
-		l.plan = plan.Make(l.tree)
+		l.makePlan(hasGazelleCC(args.Config))
 	}
 	dir := l.tree.Dir(args.Rel)
 	for _, warning := range l.plan.Warnings[dir] {

@@ -85,8 +85,12 @@ func (a *Analysis) eachSymbol(f *tree.File, visit func(entry)) {
 }
 
 func newSymbolTable(a *Analysis) *symbolTable {
+	size := 0
+	for _, u := range a.Units {
+		size += len(u.File.Facts.Symbols)
+	}
 	t := &symbolTable{
-		Analysis: a, exact: map[signature][]entry{}, loose: map[outline][]entry{}, instances: map[scan.Hash][]entry{},
+		Analysis: a, exact: make(map[signature][]entry, size), loose: make(map[outline][]entry, size), instances: map[scan.Hash][]entry{},
 		declared: map[outline][]entry{}, implemented: map[*scan.Symbol][]*Unit{}, claimed: map[*scan.Symbol]bool{},
 		includers: map[branchOf][]*Unit{},
 	}

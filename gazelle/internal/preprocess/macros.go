@@ -34,12 +34,14 @@ func (m macros) defineFlags(flags []string) {
 // commandLine returns the macros that are set before the first line of a source.
 func commandLine(f *tree.File, cuda bool) macros {
 	m := macros{}
+	if cuda {
+		m = maps.Clone(known.CUDAMacros)
+	}
 	if f.Role != tree.C {
 		m["__cplusplus"] = known.CPlusPlus
 	}
 	settings := f.Dir.Settings
 	if cuda {
-		maps.Copy(m, known.CUDAMacros)
 		m.defineFlags(settings.Copts)
 	}
 	m.defineFlags(settings.HostCopts)

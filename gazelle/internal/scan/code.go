@@ -63,7 +63,7 @@ func (s *scanner) code(t token) {
 		s.parens--
 	case ";":
 		if s.parens == 0 {
-			s.declare(parseHead(s.head, s.scope.class), false)
+			s.declare(s.parseHead(), false)
 			s.clearHead()
 			return
 		}
@@ -111,7 +111,7 @@ func (s *scanner) atMain() bool {
 
 // openBlock handles a brace that ends a head. It reports false for one that initialises a member.
 func (s *scanner) openBlock() bool {
-	h := parseHead(s.head, s.scope.class)
+	h := s.parseHead()
 	switch {
 	case h.initialisers && (h.last.kind == identifier || h.last.text == ">"):
 		return false
@@ -145,7 +145,7 @@ func (s *scanner) pushScope(name string) *scope {
 }
 
 func (s *scanner) closeScope() {
-	s.declare(parseHead(s.head, s.scope.class), false)
+	s.declare(s.parseHead(), false)
 	s.clearHead()
 	if s.scope.outer != nil {
 		s.scope = s.scope.outer
@@ -154,7 +154,7 @@ func (s *scanner) closeScope() {
 
 // abandonHead keeps a main whose head is in a later arm of a conditional and whose body follows the #endif.
 func (s *scanner) abandonHead() {
-	if h := parseHead(s.head, s.scope.class); h.function && h.name == "main" {
+	if h := s.parseHead(); h.function && h.name == "main" {
 		s.declare(h, true)
 	}
 }

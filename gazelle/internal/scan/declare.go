@@ -34,7 +34,7 @@ func (s *scanner) addSymbol(symbol Symbol, h *head) int {
 	}
 	own := HashOf(baseName(symbol.Name))
 	symbol.Triggers = append(symbol.Triggers, own)
-	symbol.Uses = appendUses(make([]Use, 0, len(h.tokens)/2), h.tokens)
+	symbol.Uses = appendUses(make([]Use, 0, min(len(h.tokens), 16)), h.tokens)
 	if symbol.Kind == Function || symbol.Kind == Variable {
 		// Naming one overload is no use of the others.
 		symbol.Uses = slices.DeleteFunc(symbol.Uses, func(u Use) bool { return u.Name == own })
@@ -113,7 +113,7 @@ func parameterTypes(tokens []token) []string {
 	if len(tokens) == 0 || len(tokens) == 1 && tokens[0].text == "void" {
 		return nil
 	}
-	var types []string
+	types := make([]string, 0, 4)
 	start := 0
 	for i := 0; i <= len(tokens); i++ {
 		switch textAt(tokens, i) {

@@ -54,8 +54,10 @@ func baseName(name string) string {
 	return name[strings.LastIndex(name, ":")+1:]
 }
 
-func parseHead(tokens []token, class string) *head {
-	h := &head{tokens: tokens}
+// parseHead returns a result that lasts until the next call.
+func (s *scanner) parseHead() *head {
+	h, tokens, class := &s.parsed, s.head, s.scope.class
+	*h = head{tokens: tokens}
 	if len(tokens) > 0 {
 		h.last = tokens[len(tokens)-1]
 	}

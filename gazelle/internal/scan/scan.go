@@ -50,7 +50,7 @@ func Source(data []byte) (*File, error) {
 	if isWide(data) {
 		return nil, ErrUTF16
 	}
-	s := scanner{lexer: newLexer(logicalLines(data)), file: &File{Branches: 1}}
+	s := scanner{lexer: newLexer(logicalLines(data)), file: &File{Branches: 1, Symbols: make([]Symbol, 0, min(len(data)/128, 256))}}
 	s.scope = &scope{}
 	s.head = make([]token, 0, 32)
 	for s.err == nil {
@@ -73,6 +73,7 @@ type scanner struct {
 	lexer
 	position
 	file         *File
+	parsed       head
 	err          error
 	branch       Branch
 	conditionals []conditional

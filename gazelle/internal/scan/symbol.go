@@ -108,7 +108,7 @@ func distinct(uses []Use) []Use {
 	slices.SortFunc(uses, func(a, b Use) int {
 		return cmp.Compare(uint64(a.Name)<<32|uint64(a.Branch), uint64(b.Name)<<32|uint64(b.Branch))
 	})
-	return slices.Clone(slices.Compact(uses))
+	return slices.Compact(uses)
 }
 
 // isDriverFunction tells cuInit and cuCtxCreate from the names in cuComplex.h, such as cuCadd.
