@@ -67,7 +67,7 @@ func (l *cudaLanguage) indexForeignRules() foreignRules {
 				continue
 			}
 			editable := pkg != nil && !r.ShouldKeep()
-			if editable && !l.takeCUDASources(dir, r) {
+			if editable && !l.takeFiles(dir, r) {
 				r.Delete()
 				continue
 			}
@@ -81,17 +81,17 @@ func (l *cudaLanguage) indexForeignRules() foreignRules {
 	return index
 }
 
-// takeCUDASources removes from a rule of gazelle_cc's the C++ sources that are compiled as CUDA. It reports
-// false if that leaves the rule without files.
-func (l *cudaLanguage) takeCUDASources(dir *tree.Dir, r *rule.Rule) bool {
-	if r.Attr("srcs") == nil {
-		return true
+// takeFiles removes from a rule of gazelle_cc's the files that are ours. It reports false if it took the last.
+func (l *cudaLanguage) takeFiles(dir *tree.Dir, r *rule.Rule) bool {
+	hasFiles := func() bool { return r.Attr("srcs") != nil || r.Attr("hdrs") != nil }
+	had := hasFiles()
+	for _, attr := range []string{"srcs", "hdrs"} {
+		buildfile.SetList(r, attr, buildfile.List{Stale: func(name string) bool {
+			f := l.tree.File(path.Join(dir.Path, name))
+			return f != nil && l.plan.TakesFromCC(f)
+		}})
 	}
-	buildfile.SetList(r, "srcs", buildfile.List{Stale: func(name string) bool {
-		f := l.tree.File(path.Join(dir.Path, name))
-		return f != nil && (f.Shadowed || l.plan.Unit(f) != nil && l.plan.Unit(f).CUDA)
-	}})
-	return r.Attr("srcs") != nil || r.Attr("hdrs") != nil
+	return hasFiles() || !had
 }
 
 func (index foreignRules) label(f *tree.File) string {

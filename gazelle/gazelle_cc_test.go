@@ -23,6 +23,12 @@ func TestBesideGazelleCC(t *testing.T) {
 		"a subtree in which gazelle_cc makes a package": {env: env, files: files{
 			"k/BUILD": "# gazelle:cuda_group subtree", "k/a/a.cu": "", "k/b/b.cu": "", "k/b/b.h": "",
 		}, want: []string{"//k srcs a/a.cu //k/b:b_srcs", "//k/b hdrs b.h"}},
+		"a C++ program gets its directory's CUDA library": {env: env, files: files{
+			"k/k.cu": "DEFINE_RUN(float);", "k/tool.cpp": "int main() {}",
+		}, want: []string{"//k:tool deps :k_lib"}},
+		"a stray system header leaves its library": {env: env, files: files{
+			"c/c.h": "", "c/unistd.h": "", "k/k.cu": "#include <c.h>\n#include <unistd.h>",
+		}, want: []string{"//c hdrs c.h", "//c:unistd_header hdrs unistd.h", "//k deps //c"}},
 		"a kept rule with a prefix": {env: env, files: files{
 			"v/BUILD": "# keep\ncc_library(name = \"v\", hdrs = [\"v.h\"], include_prefix = \"vendor\")", "v/v.h": "", "k/k.cu": "#include <vendor/v.h>",
 		}, want: []string{"//k deps //v"}},

@@ -47,7 +47,7 @@ func (p *Plan) findWants(t *Target) {
 			}
 		}
 	}
-	if t.isProgram() && !t.fixed && t.Package.Settings.Group != "pair" {
+	if t.isProgram() && (!t.fixed || t.Foreign) && t.Package.Settings.Group != "pair" {
 		g := p.groupOf(t.units[0].File, false)
 		for _, library := range []*Target{g.cuda, g.cc} {
 			if library != nil && len(library.units) > 0 {

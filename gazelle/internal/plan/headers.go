@@ -16,7 +16,7 @@ func (p *Plan) placeHeaders() {
 		u := p.Unit(f)
 		cuda := p.IsCUDAHeader(f) || p.tree.BesideCC
 		switch {
-		case p.tree.BesideCC && f.HasCCSuffix() && !f.IsSource():
+		case p.tree.BesideCC && f.HasCCSuffix() && !f.IsSource() && !p.TakesFromCC(f):
 			p.offer(p.library(p.groupOf(f, true), false), f)
 		case u != nil && u.Main:
 			// In its directory's library, it would pass a program's deps to every other program there.
@@ -75,4 +75,10 @@ func (p *Plan) includedBy(f *tree.File) []*tree.File {
 		}
 	}
 	return files.Items
+}
+
+// TakesFromCC reports whether a file must leave the rule that gazelle_cc puts it in: C++ that is compiled as
+// CUDA, or an unused header that would hide one of the system's.
+func (p *Plan) TakesFromCC(f *tree.File) bool {
+	return f.Shadowed || p.Unit(f) != nil && p.Unit(f).CUDA || p.roots.strays[f] && !p.IsIncluded(f)
 }
