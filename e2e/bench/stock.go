@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+func (b *bench) toolkitTarget() string {
+	targets, _ := filepath.Glob(filepath.Join(b.toolkit, "targets/*"))
+	return append(targets, b.toolkit)[0]
+}
+
+// clangFlags are what clang needs to find a toolkit in conda's layout, and to build what the rules build.
+func (b *bench) clangFlags() []string {
+	return []string{
+		"--cuda-path=" + b.toolkitTarget(), "-isystem", filepath.Join(b.toolkitTarget(), "include/cccl"),
+		"-B" + filepath.Join(b.toolkit, "bin"), "-w", "--no-offload-new-driver",
+	}
+}
+
+func gencodes() []string {
+	var flags []string
+	for _, arch := range archs {
+		flags = append(flags, "-gencode=arch=compute_"+arch+",code=sm_"+arch)
+	}
+	return flags
+}
+
+func (b *bench) stockCommand(compiler string, l library) []string {
+	common := []string{"-std=c++17", "-DNDEBUG", "-c", l.name + ".cu", "-o", l.name + ".o"}
+	if compiler == "nvcc" {
+		rdc := map[bool]string{true: "-rdc=true", false: "-rdc=false"}[l.rdc]
+		return slices.Concat([]string{filepath.Join(b.toolkit, "bin/nvcc"), "-O2", rdc}, gencodes(), common)
+	}
+	rdc := map[bool]string{true: "-fgpu-rdc", false: "-fno-gpu-rdc"}[l.rdc]
+	return slices.Concat([]string{b.clang, "-O3", rdc, "--offload-arch=sm_" + strings.Join(archs, ",sm_")}, b.clangFlags(), common)
+}
+
+// withStock runs the compiler once for each source, outside Bazel and any sandbox. It links nothing, which
+// favours it. Whatever the edit, such a rule compiles the whole source again.
+func (b *bench) withStock(compiler string, jobs int, flags ...string) (map[string]float64, error) {
+	dir, err := b.sources("stock")
+	if err != nil {
+		return nil, err
+	}
+	libraries := workload()
+	times, failures := make([]float64, len(libraries)), make([]error, len(libraries))
+	slots := make(chan struct{}, jobs)
+	var running sync.WaitGroup
+	for i, l := range libraries {
+		slots <- struct{}{}
+		running.Add(1)
+		go func() {
+			defer running.Done()
+			times[i], failures[i] = timed(command(dir, append(b.stockCommand(compiler, l), flags...)...))
+			<-slots
+		}()
+	}
+	running.Wait()
+
+	seconds := map[string]float64{cleanChain: slices.Max(times)}
+	for i, l := range libraries {
+		seconds[cleanSum] += times[i]
+		if strings.HasPrefix(l.name, "small") {
+			seconds[smallSum] += times[i]
+		} else if l.name == "heavy" {
+			seconds[unusedHeader], seconds[hostCode], seconds[sixthArch] = times[i], times[i], times[i]
+		}
+	}
+	return seconds, errors.Join(failures...)
+}

@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# tools/dev bench [FLAGS] [PARTS] measures the rules beside the alternatives. `tools/dev bench -h` lists the flags.
+
+: "${checkout:?tools/dev sets this}"
+
+need go
+need_system g++
+export_compilers
+baselines=$(provide bench-baselines conda_create cmake=4 ninja sccache)
+cd "$checkout" || exit
+PATH=$baselines/bin:$PATH go run ./e2e/bench "$@"
