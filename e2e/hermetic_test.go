@@ -19,7 +19,7 @@ type hermetic struct {
 	mirror           *mirror.Mirror
 	cuda12, cuda13   mirror.Release
 	module           string
-	builder, decoys  string
+	decoys           string
 	downloaderConfig string
 	first, second    *harness.Workspace
 }
@@ -50,7 +50,7 @@ func TestHermetic(t *testing.T) {
 
 func newHermetic(t *testing.T) *hermetic {
 	t.Helper()
-	h := &hermetic{mirror: mirror.Start(t), builder: prebuiltBuilder(t), decoys: t.TempDir(), first: harness.Shared(t), second: harness.New(t)}
+	h := &hermetic{mirror: mirror.Start(t), decoys: t.TempDir(), first: harness.Shared(t), second: harness.New(t)}
 	h.cuda12, h.cuda13 = h.mirror.Repack(t, harness.NVCC12), h.mirror.Repack(t, harness.NVCC13)
 	h.mirror.AddSBSA(t, h.cuda12, harness.NVCC12)
 	digest := h.mirror.Publish(t, "12.9.1", h.cuda12)
@@ -72,12 +72,9 @@ func newHermetic(t *testing.T) *hermetic {
 	h.module = withPlatforms(h.second.Read(t, "MODULE.bazel"))
 	module := h.module + fmt.Sprintf(hermeticTags, h.mirror.URL("gone/redistrib_13.3.0.json"), h.mirror.URL("redistrib_12.9.1.json"),
 		digest, selfContainedClang(t), crossGCC(t))
-	harness.Exec(t, h.second.Dir, "cp", "-r", h.first.Path("hermetic"), ".")
+	harness.Exec(t, h.second.Dir, "cp", "-r", h.first.Path("hermetic"), h.first.Path("builder"), h.first.Path(".bazelrc"), ".")
 	useModule(t, h.first, module)
 	useModule(t, h.second, module)
-	for _, w := range []*harness.Workspace{h.first, h.second} {
-		harness.Exec(t, w.Dir, "cp", h.builder, "hermetic/toolchains/builder")
-	}
 	return h
 }
 
@@ -85,7 +82,7 @@ func newHermetic(t *testing.T) *hermetic {
 func (h *hermetic) bazel(w *harness.Workspace, pair harness.Pair, flags ...string) harness.Bazel {
 	path := h.decoys + ":" + os.Getenv("PATH")
 	return w.Bazel(pair,
-		"--downloader_config="+h.downloaderConfig, "--repository_cache=", "--extra_toolchains=//hermetic/toolchains:prebuilt_builder",
+		"--downloader_config="+h.downloaderConfig, "--repository_cache=",
 		"--repo_env=PATH="+path, "--action_env=PATH="+path, "--sandbox_add_mount_pair="+filepath.Dir(h.decoys),
 		"--repo_env=CUDA_PATH=", "--repo_env=CUDA_CLANG_PATH=", harness.Flag("archs", "sm_80"),
 	).With(flags...)
@@ -126,14 +123,6 @@ func linkTestFile(t *testing.T, target, path string) {
 	if err := os.Symlink(target, path); err != nil {
 		t.Fatal(err)
 	}
-}
-
-// prebuiltBuilder spares a remote worker and a new output base the compilation of Go's standard library.
-func prebuiltBuilder(t *testing.T) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "builder")
-	harness.Exec(t, harness.Checkout(), "env", "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-o", path, "./tools/builder")
-	return path
 }
 
 var neededLibrary = regexp.MustCompile(`(?m)^\s*(\S+) => (/\S+)`)

@@ -122,8 +122,7 @@ func expectCacheHits(t *testing.T, p editedPackage, flags ...string) {
 }
 
 func TestConfigurationsShareActionsUnderPathMapping(t *testing.T) {
-	// Go's actions stay unmapped, or the builder would be built again.
-	mapped := []string{"--experimental_output_paths=strip", "--modify_execution_info=Go.*=-supports-path-mapping"}
+	mapped := []string{"--experimental_output_paths=strip"}
 	for _, pair := range harness.Compilers {
 		t.Run(pair.String(), func(t *testing.T) {
 			p := newEditedPackage(t, pair)

@@ -16,8 +16,7 @@ func installedBazel(t *testing.T, pair harness.Pair, root string, flags ...strin
 	t.Helper()
 	w := harness.Shared(t)
 	useModule(t, w, withPlatforms(w.Read(t, "MODULE.bazel")))
-	harness.Exec(t, w.Dir, "cp", prebuiltBuilder(t), "hermetic/toolchains/builder")
-	return w.Bazel(pair, "--repo_env=CUDA_PATH="+root, "--extra_toolchains=//hermetic/toolchains:prebuilt_builder", harness.Flag("archs", "sm_80")).With(flags...)
+	return w.Bazel(pair, "--repo_env=CUDA_PATH="+root, harness.Flag("archs", "sm_80")).With(flags...)
 }
 
 func TestToolkitLibraries(t *testing.T) {

@@ -44,9 +44,27 @@ var (
 		if shared, err = newWorkspace(keptDir()); err != nil {
 			return err
 		}
-		return shared.copyModule(sharedModule, ".")
+		if err := shared.copyModule(sharedModule, "."); err != nil {
+			return err
+		}
+		return shared.usePrebuiltBuilder()
 	})
 )
+
+// usePrebuiltBuilder spares every change of flags the analysis of Go's SDK, and every new configuration or
+// worker the compilation of its standard library. Separate workspaces build the builder from source.
+func (w *Workspace) usePrebuiltBuilder() error {
+	build := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-o", w.Path("builder/builder"), "./tools/builder")
+	build.Dir, build.Env = Checkout(), append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", build, err, out)
+	}
+	rc, err := os.ReadFile(w.Path(".bazelrc"))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(w.Path(".bazelrc"), append(rc, "build --extra_toolchains=//builder:toolchain\n"...), 0o644)
+}
 
 // Main runs the tests and then removes the shared workspace. TestMain passes its result to os.Exit.
 func Main(m *testing.M) int {
