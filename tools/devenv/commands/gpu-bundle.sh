@@ -30,7 +30,7 @@ add_programs() {
 
 shapes_tagged() {
   dev_bazel "$checkout/e2e/workspace" query --ui_event_filters=-info --noshow_progress \
-    "attr(tags, '[[ ]$1[],]', kind('^cc_binary rule', //linking:all))"
+    "attr(tags, '$1(?!-)', kind('^cc_binary rule', //linking:all))"
 }
 
 found=$(example_programs)
