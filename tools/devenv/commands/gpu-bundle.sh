@@ -16,7 +16,7 @@ add_programs() {
   local module=$checkout/$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3
   shift 4
   [[ $driver == old ]] || variant+=-new
-  dev_bazel "$module" build --compilation_mode=opt --strip=always --dynamic_mode=off --show_result=0 \
+  dev_bazel "$module" build --compilation_mode=opt --linkopt=-s --dynamic_mode=off --show_result=0 \
     --experimental_convenience_symlinks=normal "--@rules_fatbin//cuda:compiler=$compiler" "--@rules_fatbin//cuda:archs=$archs" \
     "--@rules_fatbin//cuda:clang_offload_driver=$driver" --@rules_fatbin//cuda:runtime=@cuda//:cuda_runtime_static "$@"
   mkdir -p "$bundle/$variant"
@@ -46,8 +46,10 @@ for compiler in nvcc clang; do
   for archs in sm_90 compute_90; do
     say "building $compiler-$archs"
     add_programs examples "$compiler" "$archs" old "${examples[@]}"
-    add_programs e2e/workspace "$compiler" "$archs" old "${shapes[@]}"
   done
+  add_programs e2e/workspace "$compiler" sm_90 old "${shapes[@]}"
+  # Each program has its own copy of the runtime, so there is room for only two shapes as PTX.
+  add_programs e2e/workspace "$compiler" compute_90 old //linking:graph //linking:two_sealed
   add_programs e2e/workspace "$compiler" lto_90 old "${lto_shapes[@]}"
 done
 add_programs e2e/workspace clang sm_90 new //linking:graph
