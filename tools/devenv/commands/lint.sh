@@ -40,7 +40,8 @@ lint_vet() { go vet ./...; }
 lint_golangci-lint() {
   local bin
   bin=$(conda_tool golangci-lint 2.12.2)
-  GOLANGCI_LINT_CACHE=$cache/golangci-lint-cache "$bin/golangci-lint" run ./...
+  # Its entries are keyed by content but hold absolute paths, so checkouts cannot share them.
+  GOLANGCI_LINT_CACHE=$cache/golangci-lint-cache/$(cksum <<<"$checkout" | cut -d' ' -f1) "$bin/golangci-lint" run ./...
 }
 
 # Buildifier's native-* warnings cover the globals that Bazel 9 removed, except for these.
