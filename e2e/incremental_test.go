@@ -121,6 +121,21 @@ func expectCacheHits(t *testing.T, p editedPackage, flags ...string) {
 	}
 }
 
+// A source that only counts the archs leaves no trace of the list's name or values in its expanded text.
+func TestASourceThatReadsTheArchListGetsTheTrueOne(t *testing.T) {
+	for _, pair := range harness.Compilers {
+		t.Run(pair.String(), func(t *testing.T) {
+			p := newEditedPackage(t, pair)
+			p.write(t, "whole.cu", `#define THIRD(a, b, c, ...) c
+#define COUNT(...) THIRD(__VA_ARGS__, 2, 1, 0)
+static_assert(COUNT(__CUDA_ARCH_LIST__) == 2, "the list has two archs");
+__global__ void Whole() {}
+`)
+			expectDeviceSteps(t, "two archs", p.ran(t, "whole", harness.Flag("archs", "sm_80;sm_90")), 2, 2)
+		})
+	}
+}
+
 func TestConfigurationsShareActionsUnderPathMapping(t *testing.T) {
 	mapped := []string{"--experimental_output_paths=strip"}
 	for _, pair := range harness.Compilers {

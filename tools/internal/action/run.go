@@ -80,6 +80,23 @@ func (a *Action) Capture(command Command) (string, error) {
 	}
 }
 
+// Passes reports whether the command succeeds in silence. Its first message ends it.
+func (a *Action) Passes(command Command) bool {
+	cmd, err := a.prepare(command)
+	if err != nil {
+		return false
+	}
+	messages, err := cmd.StderrPipe()
+	if err != nil || cmd.Start() != nil {
+		return false
+	}
+	spoke, _ := messages.Read(make([]byte, 1))
+	if spoke > 0 {
+		_ = cmd.Process.Kill() // It may have ended already.
+	}
+	return cmd.Wait() == nil && spoke == 0
+}
+
 func (a *Action) prepare(command Command) (*exec.Cmd, error) {
 	tool, args := command.Tool, command.Args
 	if a.Verbose {

@@ -3,7 +3,6 @@ package clang
 import (
 	"bufio"
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -32,43 +31,27 @@ func (d *Driver) Preprocess(flags, inputArgs []string, output string) ([]string,
 	if at < 0 {
 		return nil, errors.New("the plan does not set " + archListMacro)
 	}
-	archList := flags[at : at+2]
-	// Defined, because #ifdef is the one test that the rewriting leaves for the compile to evaluate.
-	unknownList := []string{archList[0], "-D" + archListMacro + "=" + archListMacro}
-	reads, err := d.expandsDifferently(output, flags, unknownList)
-	if reads {
-		return archList, err
+	if reads, err := d.expandsArchList(output, flags); reads || err != nil {
+		return flags[at : at+2], err
 	}
-	return unknownList, err
+	// Defined, because #ifdef is the one test that the rewriting leaves for the compile to evaluate.
+	return defineArchList(archListMacro), nil
 }
 
-// expandsDifferently reports whether the text at path expands to something else once override is added to flags.
-func (d *Driver) expandsDifferently(path string, flags, override []string) (bool, error) {
+func defineArchList(value string) []string {
+	return []string{"-U" + archListMacro, "-D" + archListMacro + "=" + value}
+}
+
+// expandsArchList reports whether compiling the text at path would expand the arch list. Text that
+// cannot be expanded counts too, and is left for the compile to report.
+func (d *Driver) expandsArchList(path string, flags []string) (bool, error) {
 	if mentions, err := fileContains(path, archListMacro); err != nil || !mentions {
 		return false, err
 	}
-	expand := func(output string, more []string) error {
-		_, err := d.action.Capture(d.Command(withoutForcedIncludes(flags), more, []string{"-nocudainc", "-w", "-E", "-P", path, "-o", output}))
-		return err
-	}
-	without, with := d.action.Scratch("without.ii"), d.action.Scratch("with.ii")
-	// Text that cannot be expanded is left for the compile to report.
-	if expand(without, override) != nil {
-		return true, nil //nolint:nilerr // See above.
-	}
-	if mentions, err := fileContains(without, archListMacro); err != nil || mentions {
-		return true, err
-	}
-	// A macro may still count the list's entries, or the like.
-	if expand(with, nil) != nil {
-		return true, nil //nolint:nilerr // See above.
-	}
-	withSum, err := digest(with)
-	if err != nil {
-		return false, err
-	}
-	withoutSum, err := digest(without)
-	return !bytes.Equal(withSum, withoutSum), err
+	// Outside a directive this is an error wherever it is expanded, even in an argument that a macro only counts.
+	tripwire := defineArchList("__has_include(<none>)")
+	command := d.Command(withoutForcedIncludes(flags), tripwire, []string{"-nocudainc", "-w", "-M", "-MF", d.action.Scratch("expanded.d"), path})
+	return !d.action.Passes(command), nil
 }
 
 func fileContains(path, word string) (bool, error) {
@@ -89,17 +72,6 @@ func fileContains(path, word string) (bool, error) {
 		}
 		_, _ = reader.Discard(len(window) - len(word)) // These bytes are buffered.
 	}
-}
-
-func digest(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum(nil), err
 }
 
 // DeviceCompile is the compilation of what Preprocess wrote.

@@ -47,7 +47,7 @@ func (d *Driver) Plan(request plan.Request, newOffloadDriver bool) (plan.Plan, e
 		}
 	}
 	// Thrust and CUB put the list into kernel names, so every step must see the same one. clang before 22 defines none.
-	archList := []string{"-U" + archListMacro, "-D" + archListMacro + "=" + arch.List(p.FrontEnds)}
+	archList := defineArchList(arch.List(p.FrontEnds))
 
 	result := plan.Plan{plan.Bundle: fatbinary}
 	for _, front := range p.FrontEnds {
