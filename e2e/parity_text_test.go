@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -59,6 +60,21 @@ static_assert(PLAIN == 12 && FORWARDED == 34 && LAST_OF_MANY, "commas");
 __global__ void kernel() {}
 int main() { kernel<<<1, 1>>>(); }
 `, literal, awkwardName+"/"+awkwardName+".cu"))
+}
+
+// nvcc's host side passes through the C++ compiler twice, and Bazel gives --cxxopt to both runs.
+func TestHeadersForcedInForEveryTarget(t *testing.T) {
+	w := harness.Shared(t)
+	t.Cleanup(func() { _ = os.RemoveAll(w.Path("forced")) })
+	w.Write(t, "forced/BUILD.bazel", `load("@rules_fatbin//cuda:defs.bzl", "cuda_library")
+cuda_library(name = "forced", srcs = ["forced.cu", "once.h"])
+`)
+	w.Write(t, "forced/once.h", "#pragma once\nstruct Once { int value; };\n")
+	w.Write(t, "forced/forced.cu", "__global__ void Kernel(Once* p, std::uint8_t v) { p->value = v; }\n")
+	for _, pair := range harness.Compilers {
+		bazel := w.Bazel(pair, "--cxxopt=-include", "--cxxopt=cstdint", "--cxxopt=-includeforced/once.h")
+		bazel.Build(t, "//forced")
+	}
 }
 
 func checkAwkwardText(t *testing.T, build *harness.Build) {

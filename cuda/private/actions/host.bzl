@@ -25,6 +25,10 @@ def compile_host_with_nvcc(ctx, compilation, stubs):
       A list of CcCompilationOutputs.
     """
     cudafe, params = compilation.toolchain.tools.cudafe, compilation.steps["host.params"]
+
+    # The text needs no header of the target's, but --copt may force one in.
+    forces_include = any([flag.startswith(("-include", "--include", "-imacros")) for flag in compilation.host.flags])
+    contexts = ([compilation.context] if forces_include else []) + [compilation.toolchain.headers]
     outputs = []
     for source, stub in stubs.items():
         text = preprocess(ctx, compilation, source, "host").text
@@ -52,7 +56,7 @@ def compile_host_with_nvcc(ctx, compilation, stubs):
             name = "{}/{}".format(ctx.label.name, source_name(source)),
             srcs = [code],
             additional_inputs = [included, params] + compilation.inputs,
-            compilation_contexts = [compilation.toolchain.headers],
+            compilation_contexts = contexts,
             user_compile_flags = ["@" + params.path],
             **compilation.host.cc
         )[1])

@@ -94,6 +94,22 @@ func (o *options) addHost(flags []string) {
 
 func isForcedInclude(flag string) bool { return flag == "-include" || flag == "-imacros" }
 
+// spendForcedIncludes answers each -include of flags, which cannot be taken back, with an -imacros. That is read
+// first and keeps only the file's macros, so the include guard then leaves nothing to include.
+func spendForcedIncludes(flags []string) []string {
+	var answers []string
+	for ; len(flags) > 0; flags = flags[1:] {
+		file, used := valueOf(flags, "-include", "--include")
+		if rest, joined := strings.CutPrefix(flags[0], "-include"); used == 0 && joined && !strings.HasPrefix(rest, "-") {
+			file = rest
+		}
+		if file != "" {
+			answers = append(answers, "-imacros", file)
+		}
+	}
+	return answers
+}
+
 func isForwardedInline(option string) bool {
 	name, _, hasValue := strings.Cut(option, "=")
 	return hasValue && slices.Contains(forwardingOptions, name)

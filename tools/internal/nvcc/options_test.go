@@ -100,3 +100,10 @@ func TestOtherOptionsSurviveTheDryRun(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySpellingOfAForcedIncludeIsSpent(t *testing.T) {
+	got := spendForcedIncludes([]string{"-O2", "-include", "a.h", "-includeb.h", "--include=c.h", "-include-pch", "d.pch", "--include-directory=e", "-include"})
+	if want := []string{"-imacros", "a.h", "-imacros", "b.h", "-imacros", "c.h"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -32,6 +32,8 @@ type planner struct {
 	// The host flags with the toolchain's in front. The C++ compile adds the toolchain's by itself.
 	allHost    []string
 	hostMarker string
+	// What keeps the C++ compile from including the toolchain's forced includes a second time.
+	spentIncludes []string
 	// The -std that nvcc was given only to match the host compiler. Its GNU dialect must survive.
 	impliedStandard string
 	steps           []step
@@ -122,7 +124,7 @@ func dryRun(a *action.Action, request plan.Request, args []string) (*planner, st
 	if err != nil {
 		return nil, "", err
 	}
-	p := &planner{options: sorted}
+	p := &planner{options: sorted, spentIncludes: spendForcedIncludes(request.ToolchainFlags)}
 	p.host = slices.Concat(request.HostFlags, p.host)
 	p.allHost = slices.Concat(request.ToolchainFlags, p.host)
 	if standard := hostStandard(p.allHost); standard != "" && !setsStandard(p.nvcc) {
@@ -171,7 +173,7 @@ func (p *planner) compilePlan() (plan.Plan, error) {
 		case s.tool == hostCompiler && slices.Contains(s.args, "-E"):
 			preprocessed[s.value("-o")] = p.preprocessFlags(s)
 		case s.tool == hostCompiler:
-			result[plan.HostCompile] = p.hostCompileFlags(s)
+			result[plan.HostCompile] = append(p.hostCompileFlags(s), p.spentIncludes...)
 		case s.tool == "cudafe++":
 			result[plan.HostPreprocess] = preprocessed[s.input()]
 			result[plan.Host] = frontEndFlags(s)
