@@ -110,6 +110,13 @@ func TestAdditionsOfLaterReleasesAreTolerated(t *testing.T) {
 	}
 }
 
+func TestPlaceholdersAreNotCountedAsDeviceCode(t *testing.T) {
+	out := mustInspect(t, append(ft.Fatbin(), ft.Fatbin(ft.Code{Arch: "sm_90"})...))
+	if !strings.Contains(out, "of device code in 1 fatbin\n") {
+		t.Errorf("the heading should count one fatbin:\n%s", out)
+	}
+}
+
 func TestEmptyListsAreNotNull(t *testing.T) {
 	for _, data := range [][]byte{ft.Host(elf.ET_EXEC), ft.Fatbin(), ft.Fatbin(ft.Code{Arch: "sm_90"})} {
 		if out := mustInspect(t, data, "--json"); strings.Contains(out, "null") {

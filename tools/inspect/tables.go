@@ -15,12 +15,15 @@ import (
 // writeTables prints the report for people. The caller's writer keeps any error.
 func (r *report) writeTables(out io.Writer, full bool) {
 	var deviceBytes uint64
+	var filled int // Host objects keep a placeholder that has no images.
 	for _, f := range r.Fatbins {
-		deviceBytes += f.SizeBytes
+		if len(f.Images) > 0 {
+			deviceBytes, filled = deviceBytes+f.SizeBytes, filled+1
+		}
 	}
 	contents := "no device code"
-	if len(r.Fatbins) > 0 {
-		contents = fmt.Sprintf("%s of device code in %s", byteSize(deviceBytes), counted(len(r.Fatbins), "fatbin"))
+	if filled > 0 {
+		contents = fmt.Sprintf("%s of device code in %s", byteSize(deviceBytes), counted(filled, "fatbin"))
 	}
 	kind := strings.ReplaceAll(r.File.Kind, "_", " ")
 	fmt.Fprintln(out, printable(fmt.Sprintf("%s: %s, %s, with %s", r.File.Path, kind, byteSize(r.File.SizeBytes), contents)))
