@@ -61,7 +61,7 @@ func TestRoundTrip(t *testing.T) {
 func TestTruncationIsNoticed(t *testing.T) {
 	_, archive := randomArchive(t, rand.New(rand.NewPCG(5, 6)))
 	// The magic alone is an empty archive, and the last byte may be padding.
-	for size := len(magic) + 1; size < len(archive)-1; size++ {
+	for size := len(Magic) + 1; size < len(archive)-1; size++ {
 		if _, err := read(archive[:size]); err == nil || !strings.Contains(err.Error(), "truncated") {
 			t.Errorf("cut to %d of %d bytes: %v", size, len(archive), err)
 		}
@@ -88,7 +88,7 @@ func TestOtherFiles(t *testing.T) {
 	if _, err := read([]byte("\x7fELF")); !errors.Is(err, ErrNotArchive) {
 		t.Errorf("an object: %v", err)
 	}
-	if _, err := read([]byte(thinMagic)); err == nil || !strings.Contains(err.Error(), "thin") {
+	if _, err := read([]byte(ThinMagic)); err == nil || !strings.Contains(err.Error(), "thin") {
 		t.Errorf("a thin archive: %v", err)
 	}
 }

@@ -10,9 +10,13 @@ import (
 	"strings"
 )
 
+// What an archive starts with.
 const (
-	magic      = "!<arch>\n"
-	thinMagic  = "!<thin>\n"
+	Magic     = "!<arch>\n"
+	ThinMagic = "!<thin>\n"
+)
+
+const (
 	headerSize = 60
 	maxName    = 4096
 )
@@ -30,9 +34,9 @@ type Member struct {
 
 // Read lists the members of an archive, without reading their data.
 func Read(file io.ReaderAt, size int64) ([]Member, error) {
-	start := make([]byte, len(magic))
-	if _, err := file.ReadAt(start, 0); err != nil || string(start) != magic {
-		if string(start) == thinMagic {
+	start := make([]byte, len(Magic))
+	if _, err := file.ReadAt(start, 0); err != nil || string(start) != Magic {
+		if string(start) == ThinMagic {
 			return nil, errors.New("it is a thin archive, which only names its members; make it without ar's T modifier")
 		}
 		return nil, ErrNotArchive
@@ -40,7 +44,7 @@ func Read(file io.ReaderAt, size int64) ([]Member, error) {
 	var members []Member
 	var longNames string
 	var index map[int64][]string
-	for offset := int64(len(magic)); offset < size; {
+	for offset := int64(len(Magic)); offset < size; {
 		name, data, err := readHeader(file, offset, size)
 		if err != nil {
 			return nil, err

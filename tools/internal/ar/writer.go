@@ -24,7 +24,7 @@ func Write(out io.Writer, members []Member) error {
 
 	// The 64-bit index has no size limit, and every Linux linker reads it.
 	indexSize := int64(8*(symbols+1) + symbolNames.Len())
-	offset := int64(len(magic)) + span(indexSize) + span(int64(longNames.Len()))
+	offset := int64(len(Magic)) + span(indexSize) + span(int64(longNames.Len()))
 	index := binary.BigEndian.AppendUint64(nil, uint64(symbols))
 	for _, member := range members {
 		for range member.Symbols {
@@ -35,7 +35,7 @@ func Write(out io.Writer, members []Member) error {
 	index = append(index, symbolNames.Bytes()...)
 
 	w := bufio.NewWriter(out)
-	if _, err := w.WriteString(magic); err != nil {
+	if _, err := w.WriteString(Magic); err != nil {
 		return err
 	}
 	if err := writeMember(w, "/SYM64/", bytes.NewReader(index), indexSize); err != nil {

@@ -8,11 +8,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/ar"
 )
 
-const (
-	archiveMagic     = "!<arch>\n"
-	thinArchiveMagic = "!<thin>\n"
-	bitcodeMagic     = "BC\xc0\xde"
-)
+const bitcodeMagic = "BC\xc0\xde"
 
 func (f *File) readArchive(data []byte) error {
 	members, err := ar.Read(bytes.NewReader(data), int64(len(data)))

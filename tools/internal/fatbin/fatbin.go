@@ -13,6 +13,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/ar"
 )
 
 // A Format is a kind of file.
@@ -138,10 +140,10 @@ func (f *File) read(data []byte) error {
 	case isFatbin(data):
 		f.Format = FormatFatbin
 		return f.readFatbins(data, place{})
-	case bytes.HasPrefix(data, []byte(archiveMagic)):
+	case bytes.HasPrefix(data, []byte(ar.Magic)):
 		f.Format = FormatArchive
 		return f.readArchive(data)
-	case bytes.HasPrefix(data, []byte(thinArchiveMagic)):
+	case bytes.HasPrefix(data, []byte(ar.ThinMagic)):
 		return unsupported("a thin archive only names its members; inspect those instead")
 	case isPTX(data):
 		f.Format = FormatPTX
