@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,6 +62,18 @@ func (p profile) sum(keep func(timedAction) bool) (total, inside float64) {
 func (p profile) total() float64 {
 	total, _ := p.sum(nil)
 	return total
+}
+
+func (p profile) byMnemonic() string {
+	seconds := map[string]float64{}
+	for _, action := range p.actions {
+		seconds[action.mnemonic] += action.total
+	}
+	var parts []string
+	for _, mnemonic := range slices.Sorted(maps.Keys(seconds)) {
+		parts = append(parts, fmt.Sprintf("%s %.1f s", mnemonic, seconds[mnemonic]))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (p profile) count(mnemonics ...string) int {

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -52,16 +50,28 @@ func (b *bench) builds() error {
 
 func (b *bench) compare(compiler string) (comparison, string, error) {
 	c := comparison{compiler: compiler}
-	progress("%s: rules_fatbin", compiler)
-	ours, notes, err := b.withRules(compiler)
+	progress("%s: rules_fatbin beside stock", compiler)
+	rules := &rulesBuild{workspace: b.bazel, compiler: compiler}
+	if err := rules.warmUp(); err != nil {
+		return c, "", err
+	}
+	// A shared machine's speed drifts by more than these two differ, so they run at once, on half the cores each.
+	half := max(b.jobs/2, 1)
+	stockDone := make(chan error)
+	go func() {
+		var err error
+		c.stock, err = b.withStock(compiler, half)
+		stockDone <- err
+	}()
+	clean := rules.clean(half)
+	if err := <-stockDone; err != nil {
+		return c, "", err
+	}
+	ours, notes, err := rules.edits(clean)
 	if err != nil {
 		return c, "", err
 	}
 	c.columns = []column{ours}
-	progress("%s: stock", compiler)
-	if c.stock, err = b.withStock(compiler, b.jobs); err != nil {
-		return c, "", err
-	}
 	for _, baseline := range b.baselines {
 		var other column
 		baseline = strings.TrimPrefix(baseline, compiler+":")
@@ -97,64 +107,4 @@ func (c comparison) print() {
 		table = append(table, cells)
 	}
 	printTable(table)
-}
-
-func archsFlag(versions []string) string {
-	return "--@rules_fatbin//cuda:archs=sm_" + strings.Join(versions, ";sm_")
-}
-
-func (b *bench) withRules(compiler string) (column, string, error) {
-	w := b.bazel
-	var failure error
-	build := func(edit map[string]string, args ...string) profile {
-		var p profile
-		if failure == nil {
-			failure = writeFiles(filepath.Join(w.dir, compiler), edit)
-		}
-		if failure == nil {
-			p, failure = w.build(slices.Concat([]string{"-c", "opt", "--@rules_fatbin//cuda:compiler=" + compiler, archsFlag(archs)}, args)...)
-		}
-		return p
-	}
-	all, heavy := "//"+compiler+"/...", "//"+compiler+":heavy"
-	files := sourceFiles()
-	files["BUILD.bazel"] = bazelFile()
-
-	if _, err := timed(w.command("build", "-c", "opt", "--remote_download_all", "//warm")); err != nil { // The builder may come from the disk cache.
-		return column{}, "", err
-	}
-	build(nil, "//warm")
-	clean := build(files, all)
-	small, smallInside := clean.sum(func(a timedAction) bool { return strings.Contains(a.target, ":small") })
-	seconds := map[string]float64{cleanSum: clean.total(), cleanChain: clean.chain, smallSum: small}
-	seconds[unusedHeader] = build(headerEdit, all).total()
-	seconds[hostCode] = build(hostEdit, all).total()
-	rdc := build(rdcEdit, all)
-
-	build(nil, archsFlag(archs[:len(archs)-1]), heavy)
-	// Bazel would otherwise find the sixth arch's outputs still in place.
-	stale, _ := filepath.Glob(filepath.Join(w.dir, "bazel-bin", compiler, "_cuda/heavy/*/*/*/*_"+archs[len(archs)-1]+".*"))
-	for _, path := range stale {
-		if err := os.Remove(path); err != nil {
-			return column{}, "", err
-		}
-	}
-	added := build(nil, heavy)
-	seconds[sixthArch] = added.total()
-	if failure == nil && added.count("CudaAssemble") != 1 {
-		failure = fmt.Errorf("adding an arch ran ptxas %d times", added.count("CudaAssemble"))
-	}
-	warning := build(nil, "--cxxopt=-Wshadow", heavy)
-
-	var targets []string
-	for _, action := range rdc.actions {
-		targets = append(targets, action.target[strings.LastIndexByte(action.target, ':')+1:])
-	}
-	slices.Sort(targets)
-	notes := fmt.Sprintf("- Outside the actions' own commands (sandboxes, hashing), a small source takes %.2f s of its %.2f s.\n"+
-		"- A new host warning flag runs %d actions that generate device code.\n"+
-		"- An edit to one RDC source runs %d actions, of the targets %s.\n",
-		(small-smallInside)/smallSources, small/smallSources, warning.count("CudaCodegen", "CudaAssemble"),
-		len(rdc.actions), strings.Join(slices.Compact(targets), ", "))
-	return column{"rules_fatbin", seconds}, notes, failure
 }

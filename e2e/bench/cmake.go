@@ -68,10 +68,12 @@ func (b *bench) withCMake(compiler string, sccache bool) (column, error) {
 	}
 	c := &cmakeBuild{dir: dir, failure: writeFiles(dir, map[string]string{"CMakeLists.txt": cmakeFile(compiler)})}
 	c.env = []string{"PATH=" + filepath.Join(b.toolkit, "bin") + ":" + os.Getenv("PATH")}
-	flags := []string{"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CUDA_STANDARD=17", "-DCMAKE_CUDA_COMPILER=" + filepath.Join(b.toolkit, "bin/nvcc")}
+	flags := []string{"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CUDA_STANDARD=17"}
+	path, options := filepath.Join(b.toolkit, "bin/nvcc"), nvccFlags
 	if compiler == "clang" {
-		flags = append(flags, "-DCMAKE_CUDA_COMPILER="+b.clang, "-DCMAKE_CUDA_FLAGS="+strings.Join(b.clangFlags(), " "))
+		path, options = b.clang, b.clangFlags()
 	}
+	flags = append(flags, "-DCMAKE_CUDA_COMPILER="+path, "-DCMAKE_CUDA_FLAGS="+strings.Join(options, " "))
 	if sccache {
 		result.name = "with sccache"
 		flags = append(flags, "-DCMAKE_CUDA_COMPILER_LAUNCHER=sccache")

@@ -21,6 +21,9 @@ func (b *bench) clangFlags() []string {
 	}
 }
 
+// nvccFlags are those that the rules, like rules_cuda, give nvcc by default.
+var nvccFlags = []string{"--extended-lambda", "--expt-relaxed-constexpr"}
+
 func gencodes() []string {
 	var flags []string
 	for _, arch := range archs {
@@ -33,7 +36,7 @@ func (b *bench) stockCommand(compiler string, l library) []string {
 	common := []string{"-std=c++17", "-DNDEBUG", "-c", l.name + ".cu", "-o", l.name + ".o"}
 	if compiler == "nvcc" {
 		rdc := map[bool]string{true: "-rdc=true", false: "-rdc=false"}[l.rdc]
-		return slices.Concat([]string{filepath.Join(b.toolkit, "bin/nvcc"), "-O2", rdc}, gencodes(), common)
+		return slices.Concat([]string{filepath.Join(b.toolkit, "bin/nvcc"), "-O2", rdc}, nvccFlags, gencodes(), common)
 	}
 	rdc := map[bool]string{true: "-fgpu-rdc", false: "-fno-gpu-rdc"}[l.rdc]
 	return slices.Concat([]string{b.clang, "-O3", rdc, "--offload-arch=sm_" + strings.Join(archs, ",sm_")}, b.clangFlags(), common)

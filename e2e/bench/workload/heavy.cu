@@ -1,4 +1,4 @@
-// Cheap to parse and costly for ptxas: an unrolled tile product that needs every register.
+// Cheap to parse and costly for ptxas: two unrolled tile products that need every register.
 template <int N>
 __global__ void __launch_bounds__(256) Tile(const float* a, const float* b, float* c, int steps) {
   float sum[N][N] = {};
@@ -22,4 +22,5 @@ __global__ void __launch_bounds__(256) Tile(const float* a, const float* b, floa
 void RunTiles(float* p) {
   int steps = 1;
   Tile<16><<<1, 256>>>(p, p, p, steps);
+  Tile<20><<<1, 256>>>(p, p, p, steps);
 }

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func archsFlag(versions []string) string {
+	return "--@rules_fatbin//cuda:archs=sm_" + strings.Join(versions, ";sm_")
+}
+
+// A rulesBuild is the workload in a package named after the compiler. After a failure its steps do nothing.
+type rulesBuild struct {
+	workspace *workspace
+	compiler  string
+	failure   error
+}
+
+func (r *rulesBuild) build(edit map[string]string, args ...string) profile {
+	var p profile
+	if r.failure == nil {
+		r.failure = writeFiles(filepath.Join(r.workspace.dir, r.compiler), edit)
+	}
+	if r.failure == nil {
+		p, r.failure = r.workspace.build(slices.Concat([]string{"-c", "opt", "--@rules_fatbin//cuda:compiler=" + r.compiler, archsFlag(archs)}, args)...)
+	}
+	return p
+}
+
+// warmUp builds the builder, which may come from the disk cache, and fetches the toolkit.
+func (r *rulesBuild) warmUp() error {
+	_, r.failure = timed(r.workspace.command("build", "-c", "opt", "--remote_download_all", "//warm"))
+	r.build(nil, "//warm")
+	return r.failure
+}
+
+func (r *rulesBuild) clean(jobs int) profile {
+	files := sourceFiles()
+	files["BUILD.bazel"] = bazelFile()
+	return r.build(files, fmt.Sprint("--jobs=", jobs), "//"+r.compiler+"/...")
+}
+
+// edits follows the clean build, and returns the whole column, with notes on what has no ratio.
+func (r *rulesBuild) edits(clean profile) (column, string, error) {
+	all, heavy := "//"+r.compiler+"/...", "//"+r.compiler+":heavy"
+	small, smallInside := clean.sum(func(a timedAction) bool { return strings.Contains(a.target, ":small") })
+	seconds := map[string]float64{cleanSum: clean.total(), cleanChain: clean.chain, smallSum: small}
+	seconds[unusedHeader] = r.build(headerEdit, all).total()
+	seconds[hostCode] = r.build(hostEdit, all).total()
+	rdc := r.build(rdcEdit, all)
+	seconds[sixthArch] = r.addSixthArch(heavy).total()
+	warning := r.build(nil, "--cxxopt=-Wshadow", heavy)
+
+	var targets []string
+	for _, action := range rdc.actions {
+		targets = append(targets, action.target[strings.LastIndexByte(action.target, ':')+1:])
+	}
+	slices.Sort(targets)
+	notes := fmt.Sprintf("- The clean build by kind of action: %s.\n"+
+		"- Outside the actions' own commands (sandboxes, hashing), a small source takes %.2f s of its %.2f s.\n"+
+		"- A new host warning flag runs %d actions that generate device code.\n"+
+		"- An edit to one RDC source runs %d actions, of the targets %s.\n",
+		clean.byMnemonic(), (small-smallInside)/smallSources, small/smallSources, warning.count("CudaCodegen", "CudaAssemble"),
+		len(rdc.actions), strings.Join(slices.Compact(targets), ", "))
+	return column{"rules_fatbin", seconds}, notes, r.failure
+}
+
+func (r *rulesBuild) addSixthArch(heavy string) profile {
+	last := len(archs) - 1
+	r.build(nil, archsFlag(archs[:last]), heavy)
+	// Bazel would otherwise find the sixth arch's outputs still in place.
+	stale, _ := filepath.Glob(filepath.Join(r.workspace.dir, "bazel-bin", r.compiler, "_cuda/heavy/*/*/*/*_"+archs[last]+".*"))
+	for _, path := range stale {
+		if r.failure == nil {
+			r.failure = os.Remove(path)
+		}
+	}
+	added := r.build(nil, heavy)
+	if r.failure == nil && added.count("CudaAssemble") != 1 {
+		r.failure = fmt.Errorf("adding an arch ran ptxas %d times", added.count("CudaAssemble"))
+	}
+	return added
+}
