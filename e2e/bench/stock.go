@@ -15,14 +15,17 @@ func (b *bench) toolkitTarget() string {
 
 // clangFlags are what clang needs to find a toolkit in conda's layout, and to build what the rules build.
 func (b *bench) clangFlags() []string {
-	return []string{
+	return append([]string{
 		"--cuda-path=" + b.toolkitTarget(), "-isystem", filepath.Join(b.toolkitTarget(), "include/cccl"),
 		"-B" + filepath.Join(b.toolkit, "bin"), "-w", "--no-offload-new-driver",
-	}
+	}, hostFlags...)
 }
 
-// nvccFlags are those that the rules, like rules_cuda, give nvcc by default.
-var nvccFlags = []string{"--extended-lambda", "--expt-relaxed-constexpr"}
+// hostFlags are those by which Bazel's own C++ toolchain changes, under -c opt, what a compiler reads or writes.
+var hostFlags = []string{"-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=1", "-fstack-protector", "-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
+
+// nvccFlags add those that the rules, like rules_cuda, give nvcc by default.
+var nvccFlags = []string{"--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=" + strings.Join(hostFlags, ",")}
 
 func gencodes() []string {
 	var flags []string

@@ -1,10 +1,7 @@
 package clang
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,33 +42,13 @@ func defineArchList(value string) []string {
 // expandsArchList reports whether compiling the text at path would expand the arch list. Text that
 // cannot be expanded counts too, and is left for the compile to report.
 func (d *Driver) expandsArchList(path string, flags []string) (bool, error) {
-	if mentions, err := fileContains(path, archListMacro); err != nil || !mentions {
+	if mentions, err := fileHas(path, []string{archListMacro}); err != nil || !mentions {
 		return false, err
 	}
 	// Outside a directive this is an error wherever it is expanded, even in an argument that a macro only counts.
 	tripwire := defineArchList("__has_include(<none>)")
 	command := d.Command(withoutForcedIncludes(flags), tripwire, []string{"-nocudainc", "-w", "-M", "-MF", d.action.Scratch("expanded.d"), path})
 	return !d.action.Passes(command), nil
-}
-
-func fileContains(path, word string) (bool, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	reader := bufio.NewReaderSize(file, 1<<16)
-	for {
-		window, err := reader.Peek(reader.Size())
-		if bytes.Contains(window, []byte(word)) {
-			return true, nil
-		} else if errors.Is(err, io.EOF) {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		_, _ = reader.Discard(len(window) - len(word)) // These bytes are buffered.
-	}
 }
 
 // DeviceCompile is the compilation of what Preprocess wrote.
@@ -102,15 +79,25 @@ func (d *Driver) GenerateIR(c DeviceCompile, output string) error {
 
 // compileText reads from standard input, so that no path of the output tree enters the code.
 func (d *Driver) compileText(c DeviceCompile, outputArgs ...string) error {
-	text, err := os.Open(c.Text)
+	compile := func(more []string) (string, error) {
+		text, err := os.Open(c.Text)
+		if err != nil {
+			return "", err
+		}
+		defer text.Close()
+		command := d.Command(withoutForcedIncludes(c.Flags), more, IDFlags(c.Unit), outputArgs,
+			[]string{"-nocudainc", "-Xclang", "-main-file-name", "-Xclang", filepath.Base(c.Source), "-"})
+		command.Stdin = text
+		return d.action.Capture(command)
+	}
+	named, err := namesTextures(c.Text)
 	if err != nil {
 		return err
 	}
-	defer text.Close()
-	command := d.Command(withoutForcedIncludes(c.Flags), IDFlags(c.Unit), outputArgs,
-		[]string{"-nocudainc", "-Xclang", "-main-file-name", "-Xclang", filepath.Base(c.Source), "-"})
-	command.Stdin = text
-	return d.action.Run(command)
+	if named {
+		return d.runWithTextures(compile)
+	}
+	return d.runWithoutTextures(refuseTextures, compile)
 }
 
 // withoutForcedIncludes drops -include, whose files are in the text already.

@@ -26,7 +26,8 @@ func (d *Driver) CompileHost(flags, inputArgs []string, u unit.Unit, output stri
 		args = append(args, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder)
 		edit = func(e *elfobj.Editor) error { return referToImage(e, u) }
 	}
-	if err := d.action.Run(d.Command(args)); err != nil {
+	compile := func(more []string) (string, error) { return d.action.Capture(d.Command(more, args)) }
+	if err := d.runWithoutTextures(ignoreTextures, compile); err != nil {
 		return err
 	}
 	if err := elfobj.Edit(output, edit); err != nil {
