@@ -16,13 +16,6 @@ def _linker(_os, inputs):
 
 _RESOURCES = {"CudaAssemble": _compiler, "CudaCodegen": _compiler, "CudaDeviceLink": _linker, "CudaHost": _compiler}
 
-# Compilers fill a heap quickly and spend much of their time on its page faults. glibc before 2.35 ignores the first setting.
-_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"}
-
-def _environment(ctx, host):
-    tuning = {} if "cuda_huge_pages" in ctx.disabled_features else _HUGE_PAGES
-    return tuning | host.env if host else tuning
-
 def builder_args(ctx):
     """Returns the Args for `run_builder`."""
     return ctx.actions.args().use_param_file("--params=%s").set_param_file_format("multiline")
@@ -65,7 +58,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
             transitive = [files for files in inputs if type(files) == "depset"] + ([host.files] if host else []),
         ),
         outputs = outputs,
-        env = _environment(ctx, host),
+        env = host.env if host else {},
         use_default_shell_env = bool(host),
         execution_requirements = {"supports-path-mapping": "1"} if mappable else {},
         mnemonic = mnemonic,
