@@ -172,4 +172,13 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 		slices.Sort(got[action.Mnemonic])
 	}
 	expectEqual(t, "toolkit files among the inputs", got, want)
+
+	compiles := p.bazel.Aquery(t, fmt.Sprintf("inputs('.*launch_stub.inc', mnemonic(CppCompile, //%s:base))", p.dir))
+	if len(compiles) == 0 {
+		t.Fatal("no action compiles the host side")
+	}
+	has := func(part string) bool {
+		return slices.ContainsFunc(compiles[0].Inputs, func(input string) bool { return strings.Contains(input, part) })
+	}
+	expectEqual(t, "the host side's compile has the runtime's headers, and Thrust's", []bool{has("/crt/host_runtime.h"), has("/thrust/")}, []bool{true, false})
 }

@@ -83,6 +83,16 @@ def _find_clang(ctx):
         fail(default.problem)
     return _clang_of_target(default.clang)
 
+# Nine in ten of the toolkit's headers are Thrust, CUB and libcu++, and each one costs a sandbox some time.
+_CCCL_DIRECTORIES = ["/include/{}/".format(name) for name in ["cccl", "cub", "cuda", "thrust"]]
+
+def _without_cccl(context):
+    return cc_common.create_compilation_context(
+        headers = depset([file for file in context.headers.to_list() if not any([name in file.path for name in _CCCL_DIRECTORIES])]),
+        includes = context.includes,
+        system_includes = depset(transitive = [context.system_includes, context.external_includes]),
+    )
+
 def _cuda_toolchain_impl(ctx):
     clang, clang_files = _find_clang(ctx)
     return [platform_common.ToolchainInfo(
@@ -92,6 +102,7 @@ def _cuda_toolchain_impl(ctx):
         device_runtime = ctx.file.device_runtime,
         headers = ctx.attr.headers[CcInfo].compilation_context,
         native_archs = ctx.attr.native_archs,
+        stub_headers = _without_cccl(ctx.attr.headers[CcInfo].compilation_context),
         tools = ctx.attr.tools[ToolsInfo],
     )]
 

@@ -26,9 +26,9 @@ def compile_host_with_nvcc(ctx, compilation, stubs):
     """
     cudafe, params = compilation.toolchain.tools.cudafe, compilation.steps["host.params"]
 
-    # The text needs no header of the target's, but --copt may force one in.
+    # Only the launch stub has includes left, unless --copt forces one in.
     forces_include = any([flag.startswith(("-include", "--include", "-imacros")) for flag in compilation.host.flags])
-    contexts = ([compilation.context] if forces_include else []) + [compilation.toolchain.headers]
+    contexts = [compilation.context, compilation.toolchain.headers] if forces_include else [compilation.toolchain.stub_headers]
     outputs = []
     for source, stub in stubs.items():
         text = preprocess(ctx, compilation, source, "host").text
