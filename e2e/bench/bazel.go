@@ -71,7 +71,9 @@ func (p profile) byMnemonic() string {
 	}
 	var parts []string
 	for _, mnemonic := range slices.Sorted(maps.Keys(seconds)) {
-		parts = append(parts, fmt.Sprintf("%s %.1f s", mnemonic, seconds[mnemonic]))
+		if seconds[mnemonic] >= 1 {
+			parts = append(parts, fmt.Sprintf("%s %.0f s", mnemonic, seconds[mnemonic]))
+		}
 	}
 	return strings.Join(parts, ", ")
 }

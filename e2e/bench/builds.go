@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -16,7 +17,10 @@ const (
 	sixthArch    = "Add a sixth arch to that source"
 )
 
-var rows = []string{cleanSum, cleanChain, smallSum, unusedHeader, hostCode, sixthArch}
+var (
+	editRows = []string{unusedHeader, hostCode, sixthArch}
+	rows     = append([]string{cleanSum, cleanChain, smallSum}, editRows...)
+)
 
 // A column is one way to build, with its seconds for each row that was measured.
 type column struct {
@@ -50,28 +54,10 @@ func (b *bench) builds() error {
 
 func (b *bench) compare(compiler string) (comparison, string, error) {
 	c := comparison{compiler: compiler}
-	progress("%s: rules_fatbin beside stock", compiler)
-	rules := &rulesBuild{workspace: b.bazel, compiler: compiler}
-	if err := rules.warmUp(); err != nil {
-		return c, "", err
-	}
-	// A shared machine's speed drifts by more than these two differ, so they run at once, on half the cores each.
-	half := max(b.jobs/2, 1)
-	stockDone := make(chan error)
-	go func() {
-		var err error
-		c.stock, err = b.withStock(compiler, half)
-		stockDone <- err
-	}()
-	clean := rules.clean(half)
-	if err := <-stockDone; err != nil {
-		return c, "", err
-	}
-	ours, notes, err := rules.edits(clean)
+	notes, err := b.rulesBesideStock(&c)
 	if err != nil {
 		return c, "", err
 	}
-	c.columns = []column{ours}
 	for _, baseline := range b.baselines {
 		var other column
 		baseline = strings.TrimPrefix(baseline, compiler+":")
@@ -79,7 +65,7 @@ func (b *bench) compare(compiler string) (comparison, string, error) {
 		case baseline == "threads" && compiler == "nvcc":
 			progress("nvcc --threads")
 			other.name = "nvcc --threads"
-			other.seconds, err = b.withStock(compiler, 1, "--threads=0")
+			other.seconds, err = b.withStock(compiler, workload(), 1, "--threads=0")
 		case baseline == "cmake" || baseline == "sccache":
 			progress("%s: %s", compiler, baseline)
 			other, err = b.withCMake(compiler, baseline == "sccache")
@@ -92,6 +78,31 @@ func (b *bench) compare(compiler string) (comparison, string, error) {
 		c.columns = append(c.columns, other)
 	}
 	return c, notes, nil
+}
+
+// rulesBesideStock runs the two at once, on half the cores each: a shared machine's speed drifts by more than they differ.
+func (b *bench) rulesBesideStock(c *comparison) (notes string, err error) {
+	progress("%s: rules_fatbin beside stock", c.compiler)
+	rules := &rulesBuild{workspace: b.bazel, compiler: c.compiler, jobs: max(b.jobs/2, 1), seconds: map[string]float64{}}
+	if err := rules.warmUp(); err != nil {
+		return "", err
+	}
+	beside := func(libraries []library, ours func() string) (map[string]float64, error) {
+		done := make(chan string)
+		go func() { done <- ours() }()
+		stock, err := b.withStock(c.compiler, libraries, rules.jobs)
+		notes += <-done
+		return stock, errors.Join(err, rules.failure)
+	}
+	if c.stock, err = beside(workload(), rules.clean); err != nil {
+		return "", err
+	}
+	edited, err := beside([]library{heavyLibrary}, rules.edits)
+	for _, row := range editRows {
+		c.stock[row] = edited[row]
+	}
+	c.columns = []column{{"rules_fatbin", rules.seconds}}
+	return notes, err
 }
 
 func (c comparison) print() {

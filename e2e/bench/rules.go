@@ -16,6 +16,8 @@ func archsFlag(versions []string) string {
 type rulesBuild struct {
 	workspace *workspace
 	compiler  string
+	jobs      int
+	seconds   map[string]float64 // By row.
 	failure   error
 }
 
@@ -25,7 +27,8 @@ func (r *rulesBuild) build(edit map[string]string, args ...string) profile {
 		r.failure = writeFiles(filepath.Join(r.workspace.dir, r.compiler), edit)
 	}
 	if r.failure == nil {
-		p, r.failure = r.workspace.build(slices.Concat([]string{"-c", "opt", "--@rules_fatbin//cuda:compiler=" + r.compiler, archsFlag(archs)}, args)...)
+		flags := []string{"-c", "opt", fmt.Sprint("--jobs=", r.jobs), "--@rules_fatbin//cuda:compiler=" + r.compiler, archsFlag(archs)}
+		p, r.failure = r.workspace.build(append(flags, args...)...)
 	}
 	return p
 }
@@ -37,21 +40,25 @@ func (r *rulesBuild) warmUp() error {
 	return r.failure
 }
 
-func (r *rulesBuild) clean(jobs int) profile {
+// clean fills in the rows of a clean build, and returns notes on what has no ratio.
+func (r *rulesBuild) clean() string {
 	files := sourceFiles()
 	files["BUILD.bazel"] = bazelFile()
-	return r.build(files, fmt.Sprint("--jobs=", jobs), "//"+r.compiler+"/...")
+	clean := r.build(files, "//"+r.compiler+"/...")
+	small, smallInside := clean.sum(func(a timedAction) bool { return strings.Contains(a.target, ":small") })
+	r.seconds[cleanSum], r.seconds[cleanChain], r.seconds[smallSum] = clean.total(), clean.chain, small
+	return fmt.Sprintf("- The clean build by kind of action: %s.\n"+
+		"- Setting up sandboxes and hashing outputs take %.2f s of a small source's %.2f s.\n",
+		clean.byMnemonic(), (small-smallInside)/smallSources, small/smallSources)
 }
 
-// edits follows the clean build, and returns the whole column, with notes on what has no ratio.
-func (r *rulesBuild) edits(clean profile) (column, string, error) {
+// edits does the same for the edits that follow it.
+func (r *rulesBuild) edits() string {
 	all, heavy := "//"+r.compiler+"/...", "//"+r.compiler+":heavy"
-	small, smallInside := clean.sum(func(a timedAction) bool { return strings.Contains(a.target, ":small") })
-	seconds := map[string]float64{cleanSum: clean.total(), cleanChain: clean.chain, smallSum: small}
-	seconds[unusedHeader] = r.build(headerEdit, all).total()
-	seconds[hostCode] = r.build(hostEdit, all).total()
+	r.seconds[unusedHeader] = r.build(headerEdit, all).total()
+	r.seconds[hostCode] = r.build(hostEdit, all).total()
 	rdc := r.build(rdcEdit, all)
-	seconds[sixthArch] = r.addSixthArch(heavy).total()
+	r.seconds[sixthArch] = r.addSixthArch(heavy).total()
 	warning := r.build(nil, "--cxxopt=-Wshadow", heavy)
 
 	var targets []string
@@ -59,13 +66,9 @@ func (r *rulesBuild) edits(clean profile) (column, string, error) {
 		targets = append(targets, action.target[strings.LastIndexByte(action.target, ':')+1:])
 	}
 	slices.Sort(targets)
-	notes := fmt.Sprintf("- The clean build by kind of action: %s.\n"+
-		"- Outside the actions' own commands (sandboxes, hashing), a small source takes %.2f s of its %.2f s.\n"+
-		"- A new host warning flag runs %d actions that generate device code.\n"+
+	return fmt.Sprintf("- A new host warning flag runs %d actions that generate device code.\n"+
 		"- An edit to one RDC source runs %d actions, of the targets %s.\n",
-		clean.byMnemonic(), (small-smallInside)/smallSources, small/smallSources, warning.count("CudaCodegen", "CudaAssemble"),
-		len(rdc.actions), strings.Join(slices.Compact(targets), ", "))
-	return column{"rules_fatbin", seconds}, notes, r.failure
+		warning.count("CudaCodegen", "CudaAssemble"), len(rdc.actions), strings.Join(slices.Compact(targets), ", "))
 }
 
 func (r *rulesBuild) addSixthArch(heavy string) profile {

@@ -47,12 +47,11 @@ func (b *bench) stockCommand(compiler string, l library) []string {
 
 // withStock runs the compiler once for each source, outside Bazel and any sandbox. It links nothing, which
 // favours it. Whatever the edit, such a rule compiles the whole source again.
-func (b *bench) withStock(compiler string, jobs int, flags ...string) (map[string]float64, error) {
+func (b *bench) withStock(compiler string, libraries []library, jobs int, flags ...string) (map[string]float64, error) {
 	dir, err := b.sources("stock")
 	if err != nil {
 		return nil, err
 	}
-	libraries := workload()
 	times, failures := make([]float64, len(libraries)), make([]error, len(libraries))
 	slots := make(chan struct{}, jobs)
 	var running sync.WaitGroup
@@ -72,8 +71,10 @@ func (b *bench) withStock(compiler string, jobs int, flags ...string) (map[strin
 		seconds[cleanSum] += times[i]
 		if strings.HasPrefix(l.name, "small") {
 			seconds[smallSum] += times[i]
-		} else if l.name == "heavy" {
-			seconds[unusedHeader], seconds[hostCode], seconds[sixthArch] = times[i], times[i], times[i]
+		} else if l.name == heavyLibrary.name {
+			for _, row := range editRows {
+				seconds[row] = times[i]
+			}
 		}
 	}
 	return seconds, errors.Join(failures...)

@@ -26,8 +26,10 @@ type library struct {
 	deps         []string
 }
 
+var heavyLibrary = library{name: "heavy", source: heavySource}
+
 func workload() []library {
-	libraries := []library{{name: "heavy", source: heavySource}, {name: "sort", source: sortSource}}
+	libraries := []library{heavyLibrary, {name: "sort", source: sortSource}}
 	for i := range smallSources {
 		libraries = append(libraries, library{name: fmt.Sprintf("small%d", i), source: fmt.Sprintf(
 			"__global__ void Scale%[1]d(float* p) { p[threadIdx.x] *= %[1]d.5f; }\nvoid Run%[1]d(float* p) { Scale%[1]d<<<1, 32>>>(p); }\n", i)})

@@ -77,7 +77,9 @@ func (f FrontEnd) GenerateHost(a *action.Action, output string) error {
 	if err != nil {
 		return err
 	}
-	return a.Run(action.Command{Tool: f.Tool, Args: args})
+	// cudafe++ touches over 200 MB for the smallest source, and page faults are a large part of its time.
+	const hugePages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"
+	return a.Run(action.Command{Tool: f.Tool, Args: args, Env: []string{hugePages}})
 }
 
 // rewriteStub makes the stub name the fatbin by symbol, so that the host object does not wait for it.
