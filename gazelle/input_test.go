@@ -23,6 +23,12 @@ func TestRefusedFilesAreNamedAndBreakNothingElse(t *testing.T) {
 	w.expect("//d srcs deep_enough.cu good.cu", "//d:user tags manual")
 }
 
+func TestALicenceNamedAfterItsSourceIsNotCompiled(t *testing.T) {
+	w := newWorkspace(t, files{"d/k.cu": kernel, "d/LICENSE.k.cu": "Copyright (c) The Authors"})
+	w.generate()
+	w.expect("//d srcs k.cu")
+}
+
 func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
 	for directive, advice := range map[string]string{
 		"cuda_group unit":             "one of directory, pair, subtree",

@@ -79,8 +79,8 @@ var noFacts = &scan.File{Branches: 1}
 
 func (t *Tree) addFile(d *Dir, name string, generated bool) {
 	f := &File{Path: path.Join(d.Path, name), Dir: d, Role: RoleOf(name), Generated: generated, Facts: noFacts}
-	// Editors and macOS leave hidden companions such as .#a.cu and ._a.cu.
-	if generated || strings.HasPrefix(name, ".") {
+	// Editors and macOS leave hidden companions such as .#a.cu and ._a.cu. LICENSE.a.cu is the licence of a.cu.
+	if generated || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "LICENSE.") {
 		f.Role = Other
 	}
 	if t.files[f.Path] == nil {
