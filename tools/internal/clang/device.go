@@ -60,7 +60,10 @@ type DeviceCompile struct {
 
 // GeneratePTX compiles the text to PTX.
 func (d *Driver) GeneratePTX(c DeviceCompile, output string) error {
-	return d.compileText(c, "-S", "-o", output)
+	if err := d.compileText(c, "-S", "-o", output); err != nil || !slices.Contains(c.Flags, "-fgpu-rdc") {
+		return err
+	}
+	return d.declareExternalKernels(output)
 }
 
 // GenerateIR compiles the text to bitcode for link-time optimisation.
