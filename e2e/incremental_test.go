@@ -121,6 +121,59 @@ func expectCacheHits(t *testing.T, p editedPackage, flags ...string) {
 	}
 }
 
+// Under nvcc the older archs share an action, which must answer for the headers that any of them reads.
+func TestAHeaderThatOneArchReads(t *testing.T) {
+	archs := harness.Flag("archs", "sm_75;sm_80;sm_90")
+	for _, pair := range harness.Compilers {
+		t.Run(pair.String(), func(t *testing.T) {
+			p := newEditedPackage(t, pair)
+			p.write(t, "whole.cu", `#if __CUDA_ARCH__ == 750
+#include "used.h"
+#else
+constexpr int kOffset = 0;
+#endif
+__global__ void Whole(int* p) { *p += kOffset; }
+`)
+			expectDeviceSteps(t, "first build", p.ran(t, "whole", archs), 3, 3)
+			p.write(t, "unused.h", "#error never read\n")
+			expectEqual(t, "a header that no arch reads", p.ran(t, "whole", archs), map[string]int{})
+
+			p.write(t, "used.h", "constexpr int kOffset = 2;\n")
+			ran := p.ran(t, "whole", archs)
+			expectDeviceSteps(t, "the oldest arch's header", ran, 1, 1)
+			expectEqual(t, "the oldest arch's header: CudaPreprocess", ran["whole: CudaPreprocess"], 1)
+
+			p.write(t, "used.h", "#include \"absent.h\"\n")
+			namesTheArch := "the errors above are from preprocessing " + p.dir + "/whole.cu for compute_75"
+			if pair != harness.NVCC13 {
+				namesTheArch = "whole.cu (compute_75)"
+			}
+			expectText(t, p.bazel.BuildFails(t, archs, "//"+p.dir+":whole"), "absent.h", namesTheArch)
+		})
+	}
+}
+
+func TestOlderArchsSharePreprocessingUnderNVCC(t *testing.T) {
+	for pair, want := range map[harness.Pair][]string{
+		harness.NVCC13:        {"100", "120", "75 80 86 89 90", "host"},
+		harness.Clang22CUDA13: {"100", "120", "75", "80", "86", "89", "90"},
+	} {
+		p := newEditedPackage(t, pair)
+		var got []string
+		for _, action := range p.bazel.Aquery(t, "mnemonic(CudaPreprocess, //"+p.dir+":whole)", harness.Flag("archs", "sm_75;sm_80;sm_86;sm_89;sm_90;sm_100;sm_120")) {
+			var sides []string
+			for _, output := range action.Outputs {
+				if side, isText := strings.CutSuffix(path.Base(output), ".ii"); isText {
+					sides = append(sides, strings.TrimPrefix(side, "compute_"))
+				}
+			}
+			got = append(got, strings.Join(sides, " "))
+		}
+		slices.Sort(got)
+		expectEqual(t, pair.String()+": the sides of each action", got, want)
+	}
+}
+
 // A source that only counts the archs leaves no trace of the list's name or values in its expanded text.
 func TestASourceThatReadsTheArchListGetsTheTrueOne(t *testing.T) {
 	for _, pair := range harness.Compilers {

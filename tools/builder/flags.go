@@ -110,12 +110,22 @@ func (h headerFlags) inputArgs(j *job, source string) []string {
 		[]string{"-MD", "-MT", "output", "-MF", j.Scratch("deps.d"), source})
 }
 
+// filesRead returns what the last compiler that had inputArgs opened.
+func filesRead(j *job, source string) ([]string, error) {
+	text, err := os.ReadFile(j.Scratch("deps.d"))
+	return append(depfile.Parse(string(text)), source), err
+}
+
 // writeUnused tells Bazel which headers may change without running this action again.
 func (h headerFlags) writeUnused(j *job, source string) error {
-	text, err := os.ReadFile(j.Scratch("deps.d"))
+	read, err := filesRead(j, source)
 	if err != nil {
 		return err
 	}
-	unused := includes.Unused(*h.headers, append(depfile.Parse(string(text)), source))
-	return os.WriteFile(j.Output(*h.unusedList), []byte(strings.Join(unused, "\n")), 0o666)
+	return h.writeUnread(j, read)
+}
+
+// writeUnread is writeUnused for an action that runs the compiler several times.
+func (h headerFlags) writeUnread(j *job, read []string) error {
+	return os.WriteFile(j.Output(*h.unusedList), []byte(strings.Join(includes.Unused(*h.headers, read), "\n")), 0o666)
 }

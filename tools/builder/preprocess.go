@@ -1,50 +1,64 @@
 package main
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"slices"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 )
 
-// preprocessVerb is the cut-off: while its output stays the same, nothing after it runs.
+// preprocessVerb is the cut-off: while its outputs stay the same, nothing after it runs.
 func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 	compiler, headers := declareClang(flags), declareHeaders(flags)
 	source := flags.String("source", "", "the source")
-	step := flags.String("step", "", "the plan's flags")
 	hostCompiler := flags.String("host-compiler", "", "nvcc's preprocessor")
-	macrosOutput := flags.String("macros", "", "where to write the macros that clang's code generation must define")
+	sides := list(flags, "side", "host, or a virtual arch")
+	steps := list(flags, "step", "for each side, the plan's flags")
+	texts := list(flags, "text", "for each side, where to write the text")
+	macros := list(flags, "macros", "for each side, where to write the macros that clang's code generation must define")
+
+	preprocess := func(j *job, side int) error {
+		stepFlags, err := facts.ReadFlags((*steps)[side])
+		if err != nil {
+			return err
+		}
+		text := j.Output((*texts)[side])
+		if compiler.selected() {
+			return preprocessWithClang(j, compiler, stepFlags, headers, *source, text, j.Output((*macros)[side]))
+		}
+		args := slices.Concat(headers.macros(), stepFlags, headers.inputArgs(j, *source), []string{"-o", text})
+		return withHostPreprocessor(*hostCompiler, args, j.Run)
+	}
 
 	return func(j *job) error {
-		stepFlags, err := facts.ReadFlags(*step)
-		if err != nil {
-			return err
+		var readByAny []string
+		for i, side := range *sides {
+			if err := preprocess(j, i); errors.Is(err, action.ErrReported) && len(*sides) > 1 {
+				return fmt.Errorf("the errors above are from preprocessing %s for %s", *source, side)
+			} else if err != nil {
+				return err
+			}
+			read, err := filesRead(j, *source)
+			if err != nil {
+				return err
+			}
+			readByAny = append(readByAny, read...)
 		}
-		if compiler.selected() {
-			err = preprocessWithClang(j, compiler, stepFlags, headers, *source, *macrosOutput)
-		} else {
-			err = preprocessWithHost(j, *hostCompiler, stepFlags, headers, *source)
-		}
-		if err != nil {
-			return err
-		}
-		return headers.writeUnused(j, *source)
+		return headers.writeUnread(j, readByAny)
 	}
 }
 
-func preprocessWithHost(j *job, hostCompiler string, stepFlags []string, headers headerFlags, source string) error {
-	args := slices.Concat(headers.macros(), stepFlags, headers.inputArgs(j, source), []string{"-o", j.Output(j.output)})
-	return withHostPreprocessor(hostCompiler, args, j.Run)
-}
-
-func preprocessWithClang(j *job, compiler clangFlags, stepFlags []string, headers headerFlags, source, macrosOutput string) error {
+func preprocessWithClang(j *job, compiler clangFlags, stepFlags []string, headers headerFlags, source, text, macros string) error {
 	driver, err := compiler.driver(j)
 	if err != nil {
 		return err
 	}
-	archList, err := driver.Preprocess(slices.Concat(headers.macros(), stepFlags), headers.inputArgs(j, source), j.Output(j.output))
+	archList, err := driver.Preprocess(slices.Concat(headers.macros(), stepFlags), headers.inputArgs(j, source), text)
 	if err != nil {
 		return err
 	}
-	return facts.WriteFlags(j.Output(macrosOutput), slices.Concat(archList, headers.macros()))
+	return facts.WriteFlags(macros, slices.Concat(archList, headers.macros()))
 }

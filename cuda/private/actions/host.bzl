@@ -31,7 +31,7 @@ def compile_host_with_nvcc(ctx, compilation, stubs):
     contexts = [compilation.context, compilation.toolchain.headers] if forces_include else [compilation.toolchain.stub_headers]
     outputs = []
     for source, stub in stubs.items():
-        text = preprocess(ctx, compilation, source, "host").text
+        text = preprocess(ctx, compilation, source, ["host"])["host"].text
         code = declare_for(ctx, source, source.basename + ".cpp")
         args = _host_args(ctx, compilation, source)
         args.add(cudafe, format = "--cudafe=%s")

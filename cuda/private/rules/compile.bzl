@@ -22,7 +22,7 @@ load("//cuda/private/actions:codegen.bzl", "codegen")
 load("//cuda/private/actions:files.bzl", "declare_for", "source_name")
 load("//cuda/private/actions:host.bzl", "compile_host_with_clang", "compile_host_with_nvcc")
 load("//cuda/private/actions:plan.bzl", "is_mappable", "plan_compile")
-load("//cuda/private/actions:preprocess.bzl", "preprocess")
+load("//cuda/private/actions:preprocess.bzl", "preprocess_archs")
 load("//cuda/private/actions:run.bzl", "names_outputs")
 load(":headers.bzl", "private_context")
 
@@ -58,13 +58,14 @@ def new_compilation(ctx, *, toolchain, host, options, public, optix_ir = False, 
         toolchain = toolchain,
     )
 
-def compile_device(ctx, compilation, source):
+def compile_device(ctx, compilation, source, host_side = True):
     """Compiles the device side of a source for every arch.
 
     Args:
       ctx: The rule's context.
       compilation: The target's compilation.
       source: The File.
+      host_side: False for a target that has only device code.
 
     Returns:
       A struct of:
@@ -74,8 +75,9 @@ def compile_device(ctx, compilation, source):
         stub: with nvcc, the launch stub of the newest arch.
     """
     by_arch, images, checks, stub = {}, [], [], None
+    preprocessed = preprocess_archs(ctx, compilation, source, host_side)
     for front in compilation.options.front_ends:
-        code = codegen(ctx, compilation, source, front, preprocess(ctx, compilation, source, front.virtual))
+        code = codegen(ctx, compilation, source, front, preprocessed[front.virtual])
         stub = code.stub
         archs = [] if compilation.optix_ir else assembled_archs(front)
         for arch in archs:

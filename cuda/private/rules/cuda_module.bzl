@@ -71,7 +71,7 @@ def _cuda_module_impl(ctx):
         public = public,
         optix_ir = ctx.attr.kind == "optixir",
     )
-    device = compile_device(ctx, compilation, source)
+    device = compile_device(ctx, compilation, source, host_side = False)
     module = ctx.outputs.out or ctx.actions.declare_file("{}.{}".format(ctx.label.name, ctx.attr.kind))
     if ctx.attr.kind == "fatbin":
         bundle(ctx, toolchain = toolchain, step = compilation.steps["bundle"], images = device.images, output = module, source = source, after = device.checks)
