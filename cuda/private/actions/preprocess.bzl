@@ -61,7 +61,8 @@ def preprocess_archs(ctx, compilation, source, host_side):
       What `preprocess` does.
     """
     archs = [front.virtual for front in compilation.options.front_ends]
-    older, size = archs[:-1], _OLDER_ARCHS_PER_ACTION if host_side and not compilation.toolchain.clang else 1
+    older = archs[:-1]
+    size = _OLDER_ARCHS_PER_ACTION if host_side and not compilation.toolchain.clang else 1
     preprocessed = {}
     for sides in [older[i:i + size] for i in range(0, len(older), size)] + [archs[-1:]]:
         preprocessed.update(preprocess(ctx, compilation, source, sides))
