@@ -1,10 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -29,19 +29,32 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 		if err != nil {
 			return err
 		}
-		var text bytes.Buffer
+		// Not with -o: a compiler that fails removes its output.
+		text, err := os.Create(j.Scratch("text"))
+		if err != nil {
+			return err
+		}
+		defer text.Close()
 		var messages string
 		failure := side.withCommand(j, args, func(command action.Command) (err error) {
-			command.Stdout = &text
+			command.Stdout = text
 			messages, err = j.Capture(command)
 			return err
 		})
+		size, err := text.Seek(0, io.SeekEnd)
+		if err != nil {
+			return err
+		}
 		// Errors in the text are for the compile, or parse_headers, to report. What came before them is still checked.
-		if failure != nil && (!errors.Is(failure, action.ErrReported) || text.Len() == 0) {
+		if failure != nil && (!errors.Is(failure, action.ErrReported) || size == 0) {
 			fmt.Fprint(j.Stderr, messages)
 			return failure
 		}
-		if faults := layers.Check(layering.Includes(text.String(), layering.SearchPathOf(args))); len(faults) > 0 {
+		found, err := layering.Includes(io.NewSectionReader(text, 0, size), layering.SearchPathOf(args))
+		if err != nil {
+			return err
+		}
+		if faults := layers.Check(found); len(faults) > 0 {
 			return fmt.Errorf("layering_check fails %s:\n  %s", side, strings.Join(faults, "\n  "))
 		}
 		if failure == nil {

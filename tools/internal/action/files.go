@@ -30,6 +30,26 @@ func WriteFile(path string, fill func(io.Writer) error) error {
 	return file.Close()
 }
 
+// scannedLength is far more than any declaration or directive needs. Longer lines are tables of data.
+const scannedLength = 1 << 18
+
+// ScanLines streams text, and gives visit the start of each line, without its newline. visit must not keep the bytes.
+func ScanLines(text io.Reader, visit func(start []byte)) error {
+	reader := bufio.NewReaderSize(text, scannedLength)
+	for continues := false; ; {
+		part, unfinished, err := reader.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if !continues {
+			visit(part)
+		}
+		continues = unfinished
+	}
+}
+
 // RewriteLines streams the file at from into a new file at to, passing each line, with its newline, through rewrite.
 func RewriteLines(from, to string, rewrite func(line string) string) error {
 	file, err := os.Open(from)

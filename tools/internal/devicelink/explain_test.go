@@ -1,14 +1,21 @@
 package devicelink
 
 import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
 )
 
 func TestPTXSymbols(t *testing.T) {
-	got := ptxSymbols([]byte(`
+	path := filepath.Join(t.TempDir(), "a.ptx")
+	err := os.WriteFile(path, []byte(`
 .extern .func  (.param .b32 func_retval0) _Z6neededi
 (
 	.param .b32 _Z6neededi_param_0
@@ -19,10 +26,33 @@ func TestPTXSymbols(t *testing.T) {
 .visible .entry Kernel(
 .weak .func _Z6inlinev()
 .func local()
-`))
+`), 0o666)
+	if err != nil {
+		t.Fatal(err)
+	}
 	want := symbolTable{"_Z6neededi": needed, "counter": needed, "table": defined, "_Z4voidv": defined, "Kernel": defined}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, ptxSymbols(path)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// CUDA 12.9 writes 129 as a cubin's ELF version.
+func TestCubinSymbolsWhateverTheVersion(t *testing.T) {
+	machine, err := elfobj.MachineFor("x86_64")
+	table := elfobj.Blob{Section: ".data", Content: strings.NewReader(""), Symbols: []string{"table"}, Exported: true}
+	var cubin bytes.Buffer
+	if err := errors.Join(err, elfobj.Data{Machine: machine, Blobs: []elfobj.Blob{table}, Wants: []string{"counter"}}.Write(&cubin)); err != nil {
+		t.Fatal(err)
+	}
+	for _, version := range []byte{1, 129} {
+		path := filepath.Join(t.TempDir(), "a.cubin")
+		cubin.Bytes()[20] = version
+		if err := os.WriteFile(path, cubin.Bytes(), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(symbolTable{"table": defined, "counter": needed}, cubinSymbols(path)); diff != "" {
+			t.Errorf("version %d: %s", version, diff)
+		}
 	}
 }
 

@@ -112,13 +112,13 @@ func (l *Link) hasPrebuilt() bool {
 // mayCallRuntime stands in for nvlink, which for a virtual arch takes cudadevrt without looking.
 func (l *Link) mayCallRuntime() bool {
 	return l.hasPrebuilt() || len(l.Options) > 0 || slices.ContainsFunc(l.Inputs, func(input Input) bool {
-		text, err := os.ReadFile(input.Path)
-		for symbol, state := range ptxSymbols(text) {
+		table := ptxSymbols(input.Path)
+		for symbol, state := range table {
 			if state == needed && isRuntimeFunction(symbol) {
 				return true
 			}
 		}
-		return err != nil
+		return table == nil
 	})
 }
 

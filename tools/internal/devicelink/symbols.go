@@ -1,9 +1,8 @@
 package devicelink
 
 import (
-	"bytes"
 	"debug/elf"
-	"encoding/binary"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,11 +38,7 @@ func (l *Link) symbolTable(index int) symbolTable {
 	if err != nil {
 		return nil
 	}
-	text, err := os.ReadFile(ptx)
-	if err != nil {
-		return nil
-	}
-	return ptxSymbols(text)
+	return ptxSymbols(ptx)
 }
 
 // lowerAlone turns nvcc's IR, which is opaque, into PTX. Beside a cubin, even an empty one,
@@ -62,14 +57,27 @@ func (l *Link) lowerAlone(index int, output string) error {
 	return err
 }
 
+// standardCubin reads as if e_version were ELF's. CUDA 12 keeps its own version there, which debug/elf refuses.
+type standardCubin struct{ file io.ReaderAt }
+
+func (c standardCubin) ReadAt(data []byte, offset int64) (int, error) {
+	const versionOffset = 20
+	n, err := c.file.ReadAt(data, offset)
+	for i, value := range [4]byte{byte(elf.EV_CURRENT)} {
+		if at := versionOffset + int64(i) - offset; at >= 0 && at < int64(n) {
+			data[at] = value
+		}
+	}
+	return n, err
+}
+
 func cubinSymbols(path string) symbolTable {
-	data, err := os.ReadFile(path)
-	if err != nil || len(data) < 24 {
+	file, err := os.Open(path)
+	if err != nil {
 		return nil
 	}
-	// CUDA 12 keeps its own version in e_version, which debug/elf refuses.
-	binary.LittleEndian.PutUint32(data[20:], uint32(elf.EV_CURRENT))
-	cubin, err := elf.NewFile(bytes.NewReader(data))
+	defer file.Close()
+	cubin, err := elf.NewFile(standardCubin{file})
 	if err != nil {
 		return nil
 	}
@@ -89,12 +97,22 @@ func cubinSymbols(path string) symbolTable {
 }
 
 // ptxDeclaration matches a linkage, then directives, an optional return value, and the name.
-var ptxDeclaration = regexp.MustCompile(`(?m)^\.(extern|visible)(?:\s+(?:\.attribute\([^)]*\)|\.\w+|\d+|\([^)]*\)))+\s+([A-Za-z_$][\w$]*)`)
+var ptxDeclaration = regexp.MustCompile(`^\.(extern|visible)(?:\s+(?:\.attribute\([^)]*\)|\.\w+|\d+|\([^)]*\)))+\s+([A-Za-z_$][\w$]*)`)
 
-func ptxSymbols(text []byte) symbolTable {
+func ptxSymbols(path string) symbolTable {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
 	table := symbolTable{}
-	for _, match := range ptxDeclaration.FindAllSubmatch(text, -1) {
-		table[string(match[2])] = map[string]symbolState{"extern": needed, "visible": defined}[string(match[1])]
+	err = action.ScanLines(file, func(line []byte) {
+		if match := ptxDeclaration.FindSubmatch(line); match != nil {
+			table[string(match[2])] = map[string]symbolState{"extern": needed, "visible": defined}[string(match[1])]
+		}
+	})
+	if err != nil {
+		return nil
 	}
 	return table
 }

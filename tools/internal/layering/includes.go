@@ -5,10 +5,13 @@
 package layering
 
 import (
+	"bytes"
+	"io"
 	"path"
 	"regexp"
 	"strconv"
-	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 )
 
 // An Include is one directive that the preprocessor carried out.
@@ -25,7 +28,7 @@ var (
 )
 
 // Includes lists the directives in preprocessed text, in order.
-func Includes(text string, search SearchPath) []Include {
+func Includes(text io.Reader, search SearchPath) ([]Include, error) {
 	var (
 		found []Include
 		open  []string
@@ -44,10 +47,10 @@ func Includes(text string, search SearchPath) []Include {
 		}
 		pending = nil
 	}
-	for row := range strings.Lines(text) {
-		if row[0] != '#' {
+	err := action.ScanLines(text, func(row []byte) {
+		if !bytes.HasPrefix(row, []byte("#")) {
 			line++
-		} else if marker := lineMarker.FindStringSubmatch(row); marker != nil {
+		} else if marker := lineMarker.FindStringSubmatch(string(row)); marker != nil {
 			line, _ = strconv.Atoi(marker[1]) // Only a message would show a number that is out of range.
 			switch name := unquote(marker[2]); {
 			case marker[3] == " 1" || len(open) == 0:
@@ -58,7 +61,7 @@ func Includes(text string, search SearchPath) []Include {
 				open = open[:len(open)-1]
 			}
 		} else {
-			if match := directive.FindStringSubmatch(row); match != nil && len(open) > 0 {
+			if match := directive.FindStringSubmatch(string(row)); match != nil && len(open) > 0 {
 				settle("")
 				pending, spelled = &Include{From: open[len(open)-1], Line: line}, match[2]
 				if match[1] == "include_next" {
@@ -67,9 +70,9 @@ func Includes(text string, search SearchPath) []Include {
 			}
 			line++
 		}
-	}
+	})
 	settle("")
-	return found
+	return found, err
 }
 
 func unquote(quoted string) string {

@@ -72,10 +72,19 @@ func TestIncludesAgreeWithTheSources(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, Includes(string(text), SearchPathOf(args))); diff != "" {
+		if diff := cmp.Diff(want, includesOf(t, string(text), SearchPathOf(args))); diff != "" {
 			t.Fatalf("round %d (-want +got):\n%s\n%s", round, diff, text)
 		}
 	}
+}
+
+func includesOf(t *testing.T, text string, search SearchPath) []Include {
+	t.Helper()
+	found, err := Includes(strings.NewReader(text), search)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
 }
 
 func TestAnyTextGivesWholeIncludes(t *testing.T) {
@@ -87,7 +96,7 @@ func TestAnyTextGivesWholeIncludes(t *testing.T) {
 		for range random.IntN(20) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		for _, include := range Includes(text, SearchPath{}) {
+		for _, include := range includesOf(t, text, SearchPath{}) {
 			if found++; include.From == "" || include.Header == "" {
 				t.Fatalf("%q gives %+v", text, include)
 			}
