@@ -122,10 +122,10 @@ func (h headerFlags) writeUnused(j *job, source string) error {
 	if err != nil {
 		return err
 	}
-	return h.writeUnread(j, read)
+	return h.writeUnusedExcept(j, read)
 }
 
-// writeUnread is writeUnused for an action that runs the compiler several times.
-func (h headerFlags) writeUnread(j *job, read []string) error {
+// writeUnusedExcept is writeUnused for an action that runs the compiler several times.
+func (h headerFlags) writeUnusedExcept(j *job, read []string) error {
 	return os.WriteFile(j.Output(*h.unusedList), []byte(strings.Join(includes.Unused(*h.headers, read), "\n")), 0o666)
 }

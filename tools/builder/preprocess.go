@@ -47,7 +47,7 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 			}
 			readByAny = append(readByAny, read...)
 		}
-		return headers.writeUnread(j, readByAny)
+		return headers.writeUnusedExcept(j, readByAny)
 	}
 }
 
