@@ -79,6 +79,27 @@ func TestSameAsThePlainDriver(t *testing.T) {
 	}
 }
 
+// nvcc's older archs share their preprocessing, and this kernel stores the arch that it was preprocessed for.
+func TestEachArchGetsItsOwnText(t *testing.T) {
+	versions := []string{"75", "80", "86", "90"}
+	for _, pair := range []harness.Pair{harness.NVCC12, harness.NVCC13} {
+		t.Run(pair.String(), func(t *testing.T) {
+			reference := filepath.Join(t.TempDir(), "kernel.o")
+			args := []string{"-c", "archs/kernel.cu", "-o", reference}
+			for _, version := range versions {
+				args = append(args, fmt.Sprintf("-gencode=arch=compute_%[1]s,code=sm_%[1]s", version))
+			}
+			pair.Driver(t, filepath.Join(harness.Checkout(), "e2e/workspace"), args...)
+			want := disassemble(t, pair, reference)
+			expectEqual(t, "archs of the reference", len(want), len(versions))
+
+			const label = "//archs:from_flags"
+			build := harness.Shared(t).Bazel(pair, harness.Flag("archs", "sm_"+strings.Join(versions, ";sm_"))).Build(t, label)
+			expectEqual(t, "SASS", disassemble(t, pair, build.File(t, label)), want)
+		})
+	}
+}
+
 func compareWithDriver(t *testing.T, pair harness.Pair, name string, ours builtProgram) cuobjdump.Listing {
 	reference := buildWithDriver(t, pair, name)
 	expectEqual(t, "calls to the runtime", transcript(ours.recording), transcript(pair.Record(t, reference)))

@@ -39,7 +39,8 @@ func (h *hermetic) testRemote(t *testing.T) {
 	flags := []string{
 		declaredClang, "--remote_executor=unix://" + dir + "/socket", "--disk_cache=", "--spawn_strategy=remote", "--noremote_local_fallback",
 		"--remote_download_minimal", "--remote_download_regex=.*/hermetic/(whole|rdc|lto)$", "--remote_retries=0",
-		"--platform_suffix=" + filepath.Base(dir), // So that nothing from an earlier build is up to date.
+		"--platform_suffix=" + filepath.Base(dir),  // So that nothing from an earlier build is up to date.
+		harness.Flag("archs", "sm_75;sm_80;sm_90"), // Enough for two to share their preprocessing.
 	}
 	for _, pair := range harness.Compilers {
 		t.Run(pair.String(), func(t *testing.T) {

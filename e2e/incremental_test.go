@@ -205,27 +205,44 @@ func TestConfigurationsShareActionsUnderPathMapping(t *testing.T) {
 }
 
 func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
-	p := newEditedPackage(t, harness.NVCC13)
-	want := map[string][]string{
-		"CudaPlan":       {"nvcc"},
-		"CudaCodegen":    {"cicc", "libdevice.10.bc"},
-		"CudaAssemble":   {"ptxas"},
-		"CudaBundle":     {"fatbinary"},
-		"CudaHost":       {"cudafe++"},
-		"CudaDeviceLink": {"libcudadevrt.a", "nvlink"},
+	want := map[string]map[string][]string{
+		"nvcc": {
+			"CudaPlan":       {"nvcc"},
+			"CudaCodegen":    {"cicc", "libdevice.10.bc"},
+			"CudaAssemble":   {"ptxas"},
+			"CudaBundle":     {"fatbinary"},
+			"CudaHost":       {"cudafe++"},
+			"CudaDeviceLink": {"libcudadevrt.a", "nvlink"},
+		},
+		"clang": {
+			"CudaPlan":       {"clang++"},
+			"CudaCodegen":    {"clang++", "libdevice.10.bc"},
+			"CudaAssemble":   {"ptxas"},
+			"CudaBundle":     {"fatbinary"},
+			"CudaDeviceLink": {"libcudadevrt.a", "nvlink"},
+		},
 	}
-	got := map[string][]string{}
-	for _, action := range p.bazel.Aquery(t, fmt.Sprintf("mnemonic('%s', //%s:base)", strings.Join(slices.Collect(maps.Keys(want)), "|"), p.dir)) {
-		got[action.Mnemonic] = nil
-		for _, input := range action.Inputs {
-			if strings.HasPrefix(input, "external/") && strings.Contains(input, "+toolchain+") {
-				got[action.Mnemonic] = append(got[action.Mnemonic], path.Base(input))
+	for _, pair := range harness.Compilers {
+		t.Run(pair.String(), func(t *testing.T) {
+			p := newEditedPackage(t, pair)
+			mnemonics := strings.Join(slices.Collect(maps.Keys(want[pair.Compiler])), "|")
+			got := map[string][]string{}
+			for _, action := range p.bazel.Aquery(t, fmt.Sprintf("mnemonic('%s', //%s:base)", mnemonics, p.dir)) {
+				got[action.Mnemonic] = nil
+				for _, input := range action.Inputs {
+					if strings.HasPrefix(input, "external/") && strings.Contains(input, "+toolchain+") {
+						got[action.Mnemonic] = append(got[action.Mnemonic], path.Base(input))
+					}
+				}
+				slices.Sort(got[action.Mnemonic])
 			}
-		}
-		slices.Sort(got[action.Mnemonic])
+			expectEqual(t, "toolkit files among the inputs", got, want[pair.Compiler])
+		})
 	}
-	expectEqual(t, "toolkit files among the inputs", got, want)
+}
 
+func TestNVCCsHostCompileTakesOnlyTheRuntimesHeaders(t *testing.T) {
+	p := newEditedPackage(t, harness.NVCC13)
 	compiles := p.bazel.Aquery(t, fmt.Sprintf("inputs('.*launch_stub.inc', mnemonic(CppCompile, //%s:base))", p.dir))
 	if len(compiles) == 0 {
 		t.Fatal("no action compiles the host side")
