@@ -42,7 +42,8 @@ func defineArchList(value string) []string {
 // expandsArchList reports whether compiling the text at path would expand the arch list. Text that
 // cannot be expanded counts too, and is left for the compile to report.
 func (d *Driver) expandsArchList(path string, flags []string) (bool, error) {
-	if mentions, err := fileHas(path, []string{archListMacro}); err != nil || !mentions {
+	// The search stops at each copy of its first letter, and underscores are everywhere.
+	if mentions, err := fileHas(path, strings.TrimPrefix(archListMacro, "__CUDA_ARC")); err != nil || !mentions {
 		return false, err
 	}
 	// Outside a directive this is an error wherever it is expanded, even in an argument that a macro only counts.

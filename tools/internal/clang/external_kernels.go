@@ -13,7 +13,7 @@ const usedExternals = "__clang_gpu_used_external["
 // declareExternalKernels corrects PTX that launches another source's kernels. clang declares them
 // as device functions, and nvlink refuses a function that is a kernel in only some of its inputs.
 func (d *Driver) declareExternalKernels(ptx string) error {
-	if uses, err := fileHas(ptx, []string{usedExternals}); err != nil || !uses {
+	if uses, err := fileHas(ptx, usedExternals); err != nil || !uses {
 		return err
 	}
 	// The array follows the declarations, hence two passes.

@@ -6,48 +6,41 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 )
 
-const (
-	searchWindow = 1 << 16
-	longestWord  = 64
-)
+const searchWindow = 1 << 16
 
-// fileHas reports whether the file has one of the first words, then one of the next, and so on.
-func fileHas(path string, sequence ...[]string) (bool, error) {
+// fileHas reports whether the file has the word.
+func fileHas(path, word string) (bool, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return false, err
 	}
 	defer file.Close()
-	reader := bufio.NewReaderSize(file, searchWindow)
-	for _, words := range sequence {
-		if found, err := skipPast(reader, words); !found {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-// skipPast reads to the end of the first of words that occurs.
-func skipPast(reader *bufio.Reader, words []string) (bool, error) {
-	for {
+	for reader := bufio.NewReaderSize(file, searchWindow); ; {
 		window, err := reader.Peek(searchWindow)
-		found := false
-		for _, word := range words {
-			if at := bytes.Index(window, []byte(word)); at >= 0 {
-				window, found = window[:at+len(word)], true
-			}
-		}
 		switch {
-		case found:
-			_, err = reader.Discard(len(window))
-			return true, err
+		case bytes.Contains(window, []byte(word)):
+			return true, nil
 		case errors.Is(err, io.EOF):
 			return false, nil
 		case err != nil:
 			return false, err
 		}
-		_, _ = reader.Discard(len(window) - longestWord) // These bytes are buffered.
+		_, _ = reader.Discard(len(window) - len(word)) // These bytes are buffered.
 	}
+}
+
+// fileEnd returns the file's last bytes, or all of them if there are fewer than length.
+func fileEnd(path string, length int64) ([]byte, error) {
+	file, size, err := action.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	end := make([]byte, min(size, length))
+	_, err = file.ReadAt(end, size-int64(len(end)))
+	return end, err
 }

@@ -1,36 +1,49 @@
 package clang
 
 import (
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
 
-func TestFileHasAgreesWithARegexpAcrossWindows(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+func fileOf(t *testing.T, text string) string {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "text")
-	words, oracle := []string{"begin", "left", "right"}, regexp.MustCompile(`begin.*(left|right)`)
-	outcomes := map[bool]int{}
-	for range 200 {
-		var text, outline string
-		for range 3 {
-			word := words[random.IntN(len(words))]
-			text += strings.Repeat(" ", random.IntN(2)*(searchWindow-random.IntN(8))) + word
-			outline += word
-		}
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		got, err := fileHas(path, words[:1], words[1:])
-		if want := oracle.MatchString(outline); got != want || err != nil {
-			t.Fatalf("%s in %d bytes: got %v (%v), want %v", outline, len(text), got, err, want)
-		}
-		outcomes[got]++
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
 	}
-	if outcomes[true] == 0 || outcomes[false] == 0 {
-		t.Errorf("the outcomes are one-sided: %v", outcomes)
+	return path
+}
+
+func TestFileHasFindsAWordAcrossWindows(t *testing.T) {
+	const word = "needle"
+	for _, edge := range []int{searchWindow, 2 * searchWindow} {
+		for at := edge - 3*len(word); at <= edge; at++ {
+			for written, want := range map[string]bool{word: true, word + " after": true, word[1:]: false} {
+				if got, err := fileHas(fileOf(t, strings.Repeat(" ", at)+written), word); got != want || err != nil {
+					t.Fatalf("%q at %d: got %v (%v), want %v", written, at, got, err, want)
+				}
+			}
+		}
+	}
+}
+
+func TestNamesTexturesSearchesTheSourcesOwnEnd(t *testing.T) {
+	const forced = "T tex2D();\n# 1 \"<built-in>\" 2\n"
+	library := strings.Repeat(" ", searchedForTextures)
+	for name, c := range map[string]struct {
+		text string
+		want bool
+	}{
+		"empty":                      {"", false},
+		"only in the forced headers": {forced + "int x;", false},
+		"in a small source":          {forced + "surf3Dread();", true},
+		"after a library":            {forced + library + "tex1Dfetch();", true},
+		"before a library":           {forced + "tex1Dfetch();" + library, false},
+	} {
+		if got, err := namesTextures(fileOf(t, c.text)); got != c.want || err != nil {
+			t.Errorf("%s: got %v (%v), want %v", name, got, err, c.want)
+		}
 	}
 }

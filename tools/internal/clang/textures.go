@@ -1,8 +1,10 @@
 package clang
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -44,9 +46,18 @@ func (d *Driver) runWithTextures(compile attempt) error {
 	return err
 }
 
-// namesTextures reports whether text names a texture or surface function after clang's forced headers. It only
-// saves such a source the first attempt: a name that a macro pastes together is found by that attempt.
+// searchedForTextures is how much of the text's end is searched. A source's own code is there, after what can be
+// tens of megabytes of libraries.
+const searchedForTextures = 256 << 10
+
+var textureFunctions = []string{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "surfCubemap"}
+
+// namesTextures reports whether the end of text names a texture or surface function after clang's forced headers.
+// It only saves such a source the first attempt, which finds an earlier name, or one that a macro pastes together.
 func namesTextures(text string) (bool, error) {
-	return fileHas(text, []string{`"<built-in>" 2`},
-		[]string{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "surfCubemap"})
+	end, err := fileEnd(text, searchedForTextures)
+	if _, own, found := bytes.Cut(end, []byte(`<built-in>" 2`)); found {
+		end = own
+	}
+	return slices.ContainsFunc(textureFunctions, func(name string) bool { return bytes.Contains(end, []byte(name)) }), err
 }
