@@ -3,41 +3,41 @@ package depfile
 
 import "strings"
 
+var unescape = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+
 // Parse returns the prerequisites of the first rule in text.
 func Parse(text string) []string {
 	var words []string
-	var word strings.Builder
 	inTargets := true
-	end := func() {
-		if word.Len() > 0 && !inTargets {
-			words = append(words, word.String())
+	for line := range strings.Lines(text) {
+		line, continues := strings.CutSuffix(strings.TrimSuffix(line, "\n"), `\`)
+		for line != "" {
+			var word string
+			switch word, line = cutWord(line); {
+			case inTargets:
+				inTargets = !strings.HasSuffix(word, ":")
+			case strings.Contains(word, `\`) || strings.Contains(word, "$"):
+				words = append(words, unescape.Replace(word))
+			case word != "":
+				words = append(words, word)
+			}
 		}
-		word.Reset()
-	}
-	for i := 0; i < len(text); i++ {
-		c, next := text[i], byte('\n')
-		if i+1 < len(text) {
-			next = text[i+1]
-		}
-		switch {
-		case c == '\\' && next == '\n':
-			end()
-			i++
-		case c == '\\' && (next == ' ' || next == '#'), c == '$' && next == '$':
-			word.WriteByte(next)
-			i++
-		case c == ':' && inTargets && (next == ' ' || next == '\n'):
-			end()
-			inTargets = false
-		case c == ' ' || c == '\t':
-			end()
-		case c == '\n':
-			end()
-			return words
-		default:
-			word.WriteByte(c)
+		if !continues {
+			break
 		}
 	}
-	end()
 	return words
+}
+
+// cutWord cuts line at its first space that is not escaped.
+func cutWord(line string) (word, rest string) {
+	for end := 0; ; end++ {
+		at := strings.IndexByte(line[end:], ' ')
+		if at < 0 {
+			return line, ""
+		}
+		if end += at; end == 0 || line[end-1] != '\\' {
+			return line[:end], line[end+1:]
+		}
+	}
 }

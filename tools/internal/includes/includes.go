@@ -72,12 +72,16 @@ func Unused(headers, read []string) []string {
 	used := map[string]bool{}
 	resolvedNames := map[string]bool{}
 	for _, file := range read {
-		for file = path.Clean(file); file != "." && file != "/"; file = path.Dir(file) {
+		if used[file] {
+			continue
+		}
+		// Thousands of headers share a few directories, so each walk ends at one that was seen.
+		for file = path.Clean(file); file != "" && !used[file]; {
+			used[file] = true
 			if path.IsAbs(file) {
 				resolvedNames[path.Base(file)] = true
-			} else {
-				used[file] = true
 			}
+			file = file[:max(strings.LastIndexByte(file, '/'), 0)]
 		}
 	}
 	var unused []string
