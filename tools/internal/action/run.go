@@ -1,7 +1,7 @@
 package action
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,13 +54,9 @@ func (a *Action) Capture(command Command) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var output bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = command.Stdin, command.Stdout, &output
-	if cmd.Stdout == nil {
-		cmd.Stdout = &output
-	}
-	err = cmd.Run()
-	messages := strings.NewReplacer(a.root+"/", "", "/proc/self/cwd/", "").Replace(output.String())
+	cmd.Stdin, cmd.Stdout = command.Stdin, command.Stdout
+	output, err := messagesOf(cmd)
+	messages := strings.NewReplacer(a.root+"/", "", "/proc/self/cwd/", "").Replace(string(output))
 
 	var exit *exec.ExitError
 	switch {
@@ -78,6 +74,23 @@ func (a *Action) Capture(command Command) (string, error) {
 	default:
 		return messages, fmt.Errorf("%s: %w", filepath.Base(command.Tool), err)
 	}
+}
+
+// messagesOf reads to the end before it waits. Go's runtime sleeps through a read, but polls during a wait,
+// which costs milliseconds of CPU time.
+func messagesOf(cmd *exec.Cmd) ([]byte, error) {
+	pipe, err := cmd.StderrPipe()
+	if err != nil {
+		return nil, err
+	}
+	if cmd.Stdout == nil {
+		cmd.Stdout = cmd.Stderr
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	messages, err := io.ReadAll(pipe)
+	return messages, cmp.Or(cmd.Wait(), err)
 }
 
 // Passes reports whether the command succeeds in silence. Its first message ends it.
