@@ -65,7 +65,7 @@ func run(ctx context.Context, args []string, stderr io.Writer) error {
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&j.label, "label", "", "the target")
 	flags.StringVar(&j.output, "output", "", "the main output")
-	verbose := flags.Bool("verbose", false, "print each command, and keep the scratch directory")
+	verbose := flags.Bool("verbose", false, "print each command and its time, and keep the scratch directory")
 	perform := verbs[args[0]](flags)
 
 	args, err := expandParams(args[1:])

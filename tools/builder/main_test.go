@@ -16,7 +16,7 @@ import (
 
 // assembleWith runs the assemble verb over a script that plays a ptxas that misbehaves, which the real one
 // will not do on request. The script's last argument is its output. It returns what is left in the output directory.
-func assembleWith(ctx context.Context, t *testing.T, script string) (left []string, stderr string, err error) {
+func assembleWith(ctx context.Context, t *testing.T, script string, flags ...string) (left []string, stderr string, err error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	setup := errors.Join(
@@ -29,7 +29,7 @@ func assembleWith(ctx context.Context, t *testing.T, script string) (left []stri
 		t.Fatal(setup)
 	}
 	var messages bytes.Buffer
-	err = run(ctx, []string{"assemble", "--label=//a:b", "--output=out/a.cubin", "--params=params"}, &messages)
+	err = run(ctx, append([]string{"assemble", "--label=//a:b", "--output=out/a.cubin", "--params=params"}, flags...), &messages)
 	left, _ = filepath.Glob("out/*")
 	return left, messages.String(), err
 }
@@ -38,6 +38,14 @@ func TestSuccessLeavesOnlyTheOutput(t *testing.T) {
 	left, stderr, err := assembleWith(t.Context(), t, `echo cubin >"$output"; echo "$2: a warning"`)
 	if err != nil || len(left) != 1 || left[0] != "out/a.cubin" || stderr != "a b.ptx: a warning\n" {
 		t.Errorf("left %v, printed %q, returned %v", left, stderr, err)
+	}
+}
+
+func TestVerbosePrintsTheCommandAndItsTime(t *testing.T) {
+	_, stderr, err := assembleWith(t.Context(), t, `sleep 0.05; echo cubin >"$output"`, "--verbose")
+	command, took, _ := strings.Cut(strings.TrimSpace(stderr), "\n# took ")
+	if duration, _ := time.ParseDuration(took); err != nil || !strings.HasPrefix(command, "ptxas -m64 ") || duration < 50*time.Millisecond {
+		t.Errorf("printed %q, returned %v", stderr, err)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 type Action struct {
 	// Stderr receives what the tools print.
 	Stderr io.Writer
-	// Verbose prints each command before it runs.
+	// Verbose prints each command before it runs, and its time afterwards.
 	Verbose bool
 
 	ctx     context.Context

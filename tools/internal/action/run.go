@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // ErrReported means that the user has already been told what failed.
@@ -55,7 +56,9 @@ func (a *Action) Capture(command Command) (string, error) {
 		return "", err
 	}
 	cmd.Stdin, cmd.Stdout = command.Stdin, command.Stdout
+	start := time.Now()
 	output, err := messagesOf(cmd)
+	a.printTime(start)
 	messages := strings.NewReplacer(a.root+"/", "", "/proc/self/cwd/", "").Replace(string(output))
 
 	var exit *exec.ExitError
@@ -99,6 +102,7 @@ func (a *Action) Passes(command Command) bool {
 	if err != nil {
 		return false
 	}
+	defer a.printTime(time.Now())
 	messages, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {
 		return false
@@ -108,6 +112,13 @@ func (a *Action) Passes(command Command) bool {
 		_ = cmd.Process.Kill() // It may have ended already.
 	}
 	return cmd.Wait() == nil && spoke == 0
+}
+
+// printTime writes a shell comment, so that the commands can still be pasted.
+func (a *Action) printTime(start time.Time) {
+	if a.Verbose {
+		fmt.Fprintln(a.Stderr, "# took", time.Since(start).Round(10*time.Microsecond))
+	}
 }
 
 func (a *Action) prepare(command Command) (*exec.Cmd, error) {

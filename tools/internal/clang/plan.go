@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,15 +12,16 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/plan"
 )
 
 // hostOnly matches the host flags that mean nothing for device code. Leaving them out keeps a change
 // to one from generating it again, and keeps the host's -O0 -g from slowing it down.
-var hostOnly = regexp.MustCompile(`^-(W($|[^p])|Wp[^,]|w$|pedantic|O|g($|[^c])|gcolumn|f(no-)?(diagnostics|color-diagnostics|omit-frame-pointer|` +
+var hostOnly = lazy.Regexp(`^-(W($|[^p])|Wp[^,]|w$|pedantic|O|g($|[^c])|gcolumn|f(no-)?(diagnostics|color-diagnostics|omit-frame-pointer|` +
 	`(function|data)-sections|stack-protector|stack-clash|cf-protection|sanitize|lto|profile|coverage|test-coverage|PIC|PIE|pic|pie)|-coverage$)`)
 
-var unknownFlag = regexp.MustCompile(`error: unknown argument:? '([^']*)'|optimization flag '([^']*)' is not supported`)
+var unknownFlag = lazy.Regexp(`error: unknown argument:? '([^']*)'|optimization flag '([^']*)' is not supported`)
 
 type planner struct {
 	*Driver
@@ -86,7 +86,7 @@ func (p *planner) deviceFlags() []string {
 	for host := slices.Concat(p.ToolchainFlags, p.HostFlags); len(host) > 0; host = host[1:] {
 		if len(host) > 1 && (host[0] == "-Xclang" || host[0] == "-mllvm") {
 			flags, host = append(flags, host[:2]...), host[1:]
-		} else if !hostOnly.MatchString(host[0]) {
+		} else if !hostOnly().MatchString(host[0]) {
 			flags = append(flags, host[0])
 		}
 	}
@@ -137,7 +137,7 @@ func (d *Driver) dryRun(flags []string) (string, error) {
 // dropForeignFlags removes what a gcc toolchain passes and clang does not know. Users' own flags stay, and fail.
 func (p *planner) dropForeignFlags() {
 	output, _ := p.dryRun(slices.Concat(p.ToolchainFlags, p.common, []string{"--cuda-host-only"}))
-	for _, match := range unknownFlag.FindAllStringSubmatch(output, -1) {
+	for _, match := range unknownFlag().FindAllStringSubmatch(output, -1) {
 		p.ToolchainFlags = slices.DeleteFunc(slices.Clone(p.ToolchainFlags), func(flag string) bool { return flag == match[1]+match[2] })
 	}
 }
@@ -149,7 +149,7 @@ func isTargetFlag(flag string) bool {
 // jobFlags returns the flags of the first job that runs tool, less its files and the named options with their values.
 func jobFlags(output, tool string, dropped ...string) ([]string, error) {
 	for line := range strings.Lines(output) {
-		if !strings.HasPrefix(line, ` "`) {
+		if !strings.HasPrefix(line, ` "`) || !strings.Contains(line, tool+`"`) {
 			continue
 		}
 		words, err := shellwords.Parse(line)

@@ -3,21 +3,21 @@ package clang
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // refusedArch matches clang's refusal of an arch, by itself or for the toolkit version that it assumes.
-var refusedArch = regexp.MustCompile(`unsupported CUDA gpu architecture: (\w+)|GPU arch (\w+) is supported by CUDA versions`)
+var refusedArch = lazy.Regexp(`unsupported CUDA gpu architecture: (\w+)|GPU arch (\w+) is supported by CUDA versions`)
 
 // explain turns the output of a failed dry run into one message.
 func (p *planner) explain(output string, failure error) error {
-	match := refusedArch.FindStringSubmatch(output)
+	match := refusedArch().FindStringSubmatch(output)
 	if match == nil {
 		for line := range strings.Lines(output) {
 			if strings.Contains(line, "error:") {
@@ -41,14 +41,14 @@ func (p *planner) explain(output string, failure error) error {
 }
 
 var (
-	newestKnown = regexp.MustCompile(`CUDA version .*is newer than the latest (?:partially )?supported version ([\d.]+)`)
-	ptxVersion  = regexp.MustCompile(`"\+ptx(\d+)(\d)"`)
+	newestKnown = lazy.Regexp(`CUDA version .*is newer than the latest (?:partially )?supported version ([\d.]+)`)
+	ptxVersion  = lazy.Regexp(`"\+ptx(\d+)(\d)"`)
 )
 
 // VersionNotice says what follows if the toolkit is newer than clang knows, and is otherwise empty.
 func (d *Driver) VersionNotice(toolkitVersion string) string {
 	output := d.plainDryRun()
-	known, ptx := newestKnown.FindStringSubmatch(output), ptxVersion.FindStringSubmatch(output)
+	known, ptx := newestKnown().FindStringSubmatch(output), ptxVersion().FindStringSubmatch(output)
 	if known == nil || ptx == nil {
 		return ""
 	}
@@ -73,7 +73,7 @@ func (d *Driver) ptxFlags(archName string) []string {
 	if needed == 0 {
 		return nil
 	}
-	if ptx := ptxVersion.FindStringSubmatch(d.plainDryRun()); ptx != nil {
+	if ptx := ptxVersion().FindStringSubmatch(d.plainDryRun()); ptx != nil {
 		if chosen, _ := strconv.Atoi(ptx[1] + ptx[2]); chosen < needed {
 			return []string{fmt.Sprintf("--cuda-feature=+ptx%d", needed)}
 		}

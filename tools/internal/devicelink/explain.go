@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // How nvlink, the ptxas inside it, and LLVM's linker report the two faults.
 var (
-	undefinedSymbol = regexp.MustCompile(`Undefined reference to '([^']+)'|Unresolved extern (?:function|variable) '([^']+)'`)
-	duplicateSymbol = regexp.MustCompile(`Multiple definition of '([^']+)'|Linking globals named '([^']+)'`)
+	undefinedSymbol = lazy.Regexp(`Undefined reference to '([^']+)'|Unresolved extern (?:function|variable) '([^']+)'`)
+	duplicateSymbol = lazy.Regexp(`Multiple definition of '([^']+)'|Linking globals named '([^']+)'`)
 )
 
 // explain returns one sentence or more for each fault in the messages of a failed link.
 func (l *Link) explain(messages string) []string {
-	undefined, duplicate := symbolsIn(messages, undefinedSymbol), symbolsIn(messages, duplicateSymbol)
+	undefined, duplicate := symbolsIn(messages, undefinedSymbol()), symbolsIn(messages, duplicateSymbol())
 	if len(undefined)+len(duplicate) == 0 {
 		return []string{strings.TrimSpace(messages)}
 	}
@@ -87,11 +89,11 @@ func isRuntimeFunction(symbol string) bool {
 	return strings.HasPrefix(strings.TrimLeft(symbol, "_"), "cuda")
 }
 
-var unresolvedCall = regexp.MustCompile(`Unresolved extern function '([^']+)'`)
+var unresolvedCall = lazy.Regexp(`Unresolved extern function '([^']+)'`)
 
 // AdviseWholeProgram explains ptxas's refusal of a call that only a device link could resolve.
 func AdviseWholeProgram(messages string) string {
-	match := unresolvedCall.FindStringSubmatch(messages)
+	match := unresolvedCall().FindStringSubmatch(messages)
 	switch {
 	case match == nil:
 		return ""

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // Link is the device link of one arch. For a virtual arch it only finds out which modules take part.
@@ -34,8 +34,8 @@ type Link struct {
 }
 
 var (
-	registeredModule = regexp.MustCompile(`DEFINE_REGISTER_FUNC\((\w+)\)`)
-	archNotFound     = regexp.MustCompile(`SM Arch \('\w+'\) not found in '(.*)'`)
+	registeredModule = lazy.Regexp(`DEFINE_REGISTER_FUNC\((\w+)\)`)
+	archNotFound     = lazy.Regexp(`SM Arch \('\w+'\) not found in '(.*)'`)
 )
 
 // Run writes the linked cubin to output. A fault in the code being linked is in the result, not an error.
@@ -136,7 +136,7 @@ func (l *Link) ltoFlags() []string {
 func (l *Link) result() (*facts.LinkResult, error) {
 	listing, err := os.ReadFile(l.Action.Scratch("modules.c"))
 	result := &facts.LinkResult{}
-	for _, match := range registeredModule.FindAllStringSubmatch(string(listing), -1) {
+	for _, match := range registeredModule().FindAllStringSubmatch(string(listing), -1) {
 		if id := match[1]; !strings.Contains(id, ownPrefix) {
 			result.PrebuiltModuleIds = append(result.PrebuiltModuleIds, id)
 		}
@@ -147,7 +147,7 @@ func (l *Link) result() (*facts.LinkResult, error) {
 func (l *Link) missingArch(messages string) []string {
 	var problems []string
 	reported := map[string]bool{}
-	for _, match := range archNotFound.FindAllStringSubmatch(messages, -1) {
+	for _, match := range archNotFound().FindAllStringSubmatch(messages, -1) {
 		at := slices.IndexFunc(l.Inputs, func(input Input) bool { return input.name() == match[1] })
 		if at < 0 || reported[l.Inputs[at].Label] {
 			continue

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 type symbolState int
@@ -97,7 +97,7 @@ func cubinSymbols(path string) symbolTable {
 }
 
 // ptxDeclaration matches a linkage, then directives, an optional return value, and the name.
-var ptxDeclaration = regexp.MustCompile(`^\.(extern|visible)(?:\s+(?:\.attribute\([^)]*\)|\.\w+|\d+|\([^)]*\)))+\s+([A-Za-z_$][\w$]*)`)
+var ptxDeclaration = lazy.Regexp(`^\.(extern|visible)(?:\s+(?:\.attribute\([^)]*\)|\.\w+|\d+|\([^)]*\)))+\s+([A-Za-z_$][\w$]*)`)
 
 func ptxSymbols(path string) symbolTable {
 	file, err := os.Open(path)
@@ -107,7 +107,7 @@ func ptxSymbols(path string) symbolTable {
 	defer file.Close()
 	table := symbolTable{}
 	err = action.ScanLines(file, func(line []byte) {
-		if match := ptxDeclaration.FindSubmatch(line); match != nil {
+		if match := ptxDeclaration().FindSubmatch(line); match != nil {
 			table[string(match[2])] = map[string]symbolState{"extern": needed, "visible": defined}[string(match[1])]
 		}
 	})

@@ -4,11 +4,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // hostCompiler names the steps that run the host compiler, whatever that is called.
@@ -17,7 +18,7 @@ const hostCompiler = "the host compiler"
 // escapeMark starts the hexadecimal form of a byte. Only letters, so that nvcc and its shell pass it on.
 const escapeMark = "RulesFatbinByte"
 
-var escapedByte = regexp.MustCompile(escapeMark + `[0-9a-f]{2}`)
+var escapedByte = lazy.Regexp(escapeMark + `[0-9a-f]{2}`)
 
 // protect hides from nvcc the bytes that it, or its shell, would interpret, other than those in meant.
 // nvcc quotes nothing that it passes on. parseDryRun puts the bytes back.
@@ -35,7 +36,7 @@ func protect(text, meant string) string {
 }
 
 func restore(text string) string {
-	return escapedByte.ReplaceAllStringFunc(text, func(escaped string) string {
+	return escapedByte().ReplaceAllStringFunc(text, func(escaped string) string {
 		c, _ := hex.DecodeString(escaped[len(escapeMark):]) // The pattern admits only digits.
 		return string(c)
 	})
@@ -47,7 +48,7 @@ type step struct {
 	args []string
 }
 
-var assignment = regexp.MustCompile(`^\w+=`)
+var assignment = lazy.Regexp(`^\w+=`)
 
 // parseDryRun splits what `nvcc --dryrun` prints into steps and messages for the user.
 // A step that has hostMarker among its arguments is the host compiler's.
@@ -58,7 +59,7 @@ func parseDryRun(output, hostMarker string) (steps []step, messages string, err 
 			messages += restore(line)
 			continue
 		}
-		if assignment.MatchString(command) {
+		if assignment().MatchString(command) {
 			continue
 		}
 		parser := shellwords.NewParser()

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // options is a target's copts, sorted by who should see them. nvcc runs its steps through a shell and
@@ -28,13 +30,13 @@ var preprocessorOptions = []struct{ long, short string }{
 }
 
 // The values of nvcc's own -Werror. With any other, or none, it is the host compiler's.
-var werrorKinds = regexp.MustCompile(`^((all-warnings|cross-execution-space-call|reorder|default-stream-launch|` +
+var werrorKinds = lazy.Regexp(`^((all-warnings|cross-execution-space-call|reorder|default-stream-launch|` +
 	`missing-launch-bounds|ext-lambda-captures-this|deprecated-declarations)(,|$))+$`)
 
 // The options whose value is an option for another tool, and so must not be read as one of nvcc's.
 var forwardingOptions = []string{"-Xptxas", "--ptxas-options", "-Xnvlink", "--nvlink-options", "-Xfatbin", "-Xcudafe", "-Xcicc"}
 
-var threadsOption = regexp.MustCompile(`^(-t|--threads)(=?\d+)?$`)
+var threadsOption = lazy.Regexp(`^(-t|--threads)(=?\d+)?$`)
 
 func sortOptions(copts []string) (options, error) {
 	var sorted options
@@ -52,7 +54,7 @@ func sortOptions(copts []string) (options, error) {
 		case isForwardedInline(option):
 			used = 1
 			sorted.nvcc = append(sorted.nvcc, protectList(option))
-		case threadsOption.MatchString(option):
+		case threadsOption().MatchString(option):
 			// Every arch is an action already, and nvcc refuses this option with --dryrun.
 			used = 1
 			if option == "-t" || option == "--threads" {
@@ -122,7 +124,7 @@ func protectList(value string) string { return protect(value, ", ") }
 func ptxasOptions(ptxasOpts []string) []string {
 	var flags []string
 	for _, word := range ptxasOpts {
-		for _, option := range splitOptions(word, commaBoundary) {
+		for _, option := range splitOptions(word, commaBoundary()) {
 			flags = append(flags, "-Xptxas="+protect(option, ""))
 		}
 	}
@@ -159,12 +161,12 @@ func preprocessorOption(args []string) (flags []string, used int) {
 
 func isHostWerror(args []string) bool {
 	value, used := valueOf(args, "-Werror")
-	return used > 0 && !werrorKinds.MatchString(value)
+	return used > 0 && !werrorKinds().MatchString(value)
 }
 
 var (
-	commaBoundary        = regexp.MustCompile(`,+(--?[A-Za-z])`)
-	commaOrSpaceBoundary = regexp.MustCompile(`[, ]+(--?[A-Za-z])`)
+	commaBoundary        = lazy.Regexp(`,+(--?[A-Za-z])`)
+	commaOrSpaceBoundary = lazy.Regexp(`[, ]+(--?[A-Za-z])`)
 )
 
 // splitOptions splits a value only where another option starts, so that "-Wall,-Wextra" is two
@@ -180,8 +182,8 @@ func splitHostOptions(value string) []string {
 		return []string{value}
 	}
 	var flags []string
-	for _, option := range splitOptions(value, commaOrSpaceBoundary) {
-		if match := separateValue.FindStringSubmatch(option); match != nil {
+	for _, option := range splitOptions(value, commaOrSpaceBoundary()) {
+		if match := separateValue().FindStringSubmatch(option); match != nil {
 			flags = append(flags, match[1:]...)
 		} else {
 			flags = append(flags, option)
@@ -191,7 +193,7 @@ func splitHostOptions(value string) []string {
 }
 
 // separateValue matches a host option whose value is the next word, as in "-isystem,dir" or "--param a=1".
-var separateValue = regexp.MustCompile(`(?s)^(-[DUI]|-isystem|-iquote|-idirafter|-include|-imacros|--param|--sysroot|-target)[, ]+(.+)$`)
+var separateValue = lazy.Regexp(`(?s)^(-[DUI]|-isystem|-iquote|-idirafter|-include|-imacros|--param|--sysroot|-target)[, ]+(.+)$`)
 
 var standardAliases = map[string]string{"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
 
@@ -206,10 +208,10 @@ func hostStandard(hostFlags []string) string {
 	return ""
 }
 
-var standardFlag = regexp.MustCompile(`^--?std=(?:c|gnu)\+\+(\w+)$`)
+var standardFlag = lazy.Regexp(`^--?std=(?:c|gnu)\+\+(\w+)$`)
 
 func standardYear(flag string) (string, bool) {
-	match := standardFlag.FindStringSubmatch(flag)
+	match := standardFlag().FindStringSubmatch(flag)
 	if match == nil {
 		return "", false
 	}

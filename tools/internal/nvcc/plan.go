@@ -203,7 +203,7 @@ func (p *planner) withHostFlags(s step, hostFlags []string, drop ...string) []st
 		}
 	}
 	// An -std in copts is for both sides, wherever nvcc put it.
-	if i := slices.IndexFunc(s.args, standardFlag.MatchString); i >= 0 && p.impliedStandard == "" {
+	if i := slices.IndexFunc(s.args, standardFlag().MatchString); i >= 0 && p.impliedStandard == "" {
 		flags = append(flags, s.args[i])
 	}
 	return flags
