@@ -34,12 +34,12 @@ func (w *workspace) heapMB() (float64, error) {
 }
 
 // analyse returns the seconds and megabytes that a new package adds to a warm server.
-func (w *workspace) analyse(name string, size int, chain bool) (seconds, heap float64, err error) {
+func (w *workspace) analyse(compiler, name string, size int, chain bool) (seconds, heap float64, err error) {
 	if err := writeFiles(w.dir, graph(name, size, chain)); err != nil {
 		return 0, 0, err
 	}
 	analyse := func(pattern string) (float64, error) {
-		return timed(w.command("build", "--nobuild", "-c", "opt", archsFlag(archs), pattern))
+		return timed(w.command("build", "--nobuild", "-c", "opt", compilerFlag(compiler), archsFlag(archs), pattern))
 	}
 	if _, err := analyse("//warm"); err != nil {
 		return 0, 0, err
@@ -60,25 +60,28 @@ func (w *workspace) analyse(name string, size int, chain bool) (seconds, heap fl
 }
 
 func (b *bench) analysis() error {
-	progress("analysis")
-	// Not reported: it lets the JVM compile the interpreter's hot paths.
-	if _, _, err := b.bazel.analyse("jit", 300, true); err != nil {
-		return err
-	}
 	table := [][]string{{"Analysis, six archs", "Libraries", "Seconds", "Heap, MB", "ms each", "KB each"}}
-	for i, c := range []struct {
-		name  string
-		size  int
-		chain bool
-	}{{"Independent", 200, false}, {"Independent", 2000, false}, {"RDC chain", 50, true}, {"RDC chain", 500, true}} {
-		seconds, heap, err := b.bazel.analyse(fmt.Sprint("graph", i), c.size, c.chain)
-		if err != nil {
+	for _, compiler := range b.compilers {
+		progress("%s: analysis", compiler)
+		// Not reported: it lets the JVM compile the interpreter's hot paths.
+		if _, _, err := b.bazel.analyse(compiler, compiler+"_jit", 300, true); err != nil {
 			return err
 		}
-		each := 1000 / float64(c.size)
-		table = append(table, []string{
-			c.name, strconv.Itoa(c.size), fmt.Sprintf("%.1f", seconds), fmt.Sprintf("%.0f", heap), fmt.Sprintf("%.1f", seconds*each), fmt.Sprintf("%.0f", heap*each),
-		})
+		for i, c := range []struct {
+			name  string
+			size  int
+			chain bool
+		}{{"independent", 200, false}, {"independent", 2000, false}, {"RDC chain", 50, true}, {"RDC chain", 500, true}} {
+			seconds, heap, err := b.bazel.analyse(compiler, fmt.Sprint(compiler, "_graph", i), c.size, c.chain)
+			if err != nil {
+				return err
+			}
+			each := 1000 / float64(c.size)
+			table = append(table, []string{
+				compiler + ", " + c.name, strconv.Itoa(c.size),
+				fmt.Sprintf("%.1f", seconds), fmt.Sprintf("%.0f", heap), fmt.Sprintf("%.1f", seconds*each), fmt.Sprintf("%.0f", heap*each),
+			})
+		}
 	}
 	printTable(table)
 	return nil

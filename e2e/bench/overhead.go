@@ -1,10 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -24,16 +24,21 @@ func (b *bench) firstBuild() error {
 	return nil
 }
 
-// builderOverhead runs the builder around a tool that does nothing, and over a large file.
 func (b *bench) builderOverhead() error {
 	progress("the builder's overhead")
+	// Memory comes first: a child's peak starts at this program's own, which reading the logs raises.
+	return errors.Join(b.builderMemory(), b.builderTime())
+}
+
+// builderMemory runs the builder over a large file.
+func (b *bench) builderMemory() error {
 	builder := filepath.Join(b.dir, "builder")
 	build := command(b.checkout, "go", "build", "-o", builder, "./tools/builder")
 	build.Env = append(build.Environ(), "CGO_ENABLED=0")
 	if _, err := timed(build); err != nil {
 		return err
 	}
-	if err := writeFiles(b.dir, map[string]string{"empty": "", "large": ""}); err != nil {
+	if err := writeFiles(b.dir, map[string]string{"large": ""}); err != nil {
 		return err
 	}
 	const largeMiB = 512
@@ -41,27 +46,11 @@ func (b *bench) builderOverhead() error {
 		return err
 	}
 
-	const runs = 101
-	var added []float64
-	for range runs {
-		alone, err := timed(command(b.dir, "/bin/true"))
-		if err != nil {
-			return err
-		}
-		wrapped, err := timed(command(b.dir, builder, "assemble", "--output=checked", "--check-only", "--ptxas=/bin/true", "--step=empty", "--ptx=empty"))
-		if err != nil {
-			return err
-		}
-		added = append(added, wrapped-alone)
-	}
-	slices.Sort(added)
-
 	embed := command(b.dir, builder, "embed", "--output=large.o", "--cpu=x86_64", "--input=large", "--symbol=large", "--header=large.h")
 	if _, err := timed(embed); err != nil {
 		return err
 	}
 	peakKiB := embed.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	fmt.Printf("The builder adds %.1f ms to an action (median of %d), and holds %.0f MB while it writes an object of %d MiB.\n\n",
-		added[runs/2]*1000, runs, float64(peakKiB)*1024/1e6, largeMiB)
+	fmt.Printf("The builder holds %.0f MB while it writes an object of %d MiB.\n\n", float64(peakKiB)*1024/1e6, largeMiB)
 	return nil
 }

@@ -8,6 +8,10 @@ import (
 	"strings"
 )
 
+func compilerFlag(compiler string) string {
+	return "--@rules_fatbin//cuda:compiler=" + compiler
+}
+
 func archsFlag(versions []string) string {
 	return "--@rules_fatbin//cuda:archs=sm_" + strings.Join(versions, ";sm_")
 }
@@ -27,7 +31,7 @@ func (r *rulesBuild) build(edit map[string]string, args ...string) profile {
 		r.failure = writeFiles(filepath.Join(r.workspace.dir, r.compiler), edit)
 	}
 	if r.failure == nil {
-		flags := []string{"-c", "opt", fmt.Sprint("--jobs=", r.jobs), "--@rules_fatbin//cuda:compiler=" + r.compiler, archsFlag(archs)}
+		flags := []string{"-c", "opt", fmt.Sprint("--jobs=", r.jobs), compilerFlag(r.compiler), archsFlag(archs)}
 		p, r.failure = r.workspace.build(append(flags, args...)...)
 	}
 	return p
