@@ -110,22 +110,23 @@ func (h headerFlags) inputArgs(j *job, source string) []string {
 		[]string{"-MD", "-MT", "output", "-MF", j.Scratch("deps.d"), source})
 }
 
-// filesRead returns what the last compiler that had inputArgs opened.
-func filesRead(j *job, source string) ([]string, error) {
+// lastDepfile returns the list of what the last compiler that had inputArgs opened.
+func lastDepfile(j *job) (string, error) {
 	text, err := os.ReadFile(j.Scratch("deps.d"))
-	return append(depfile.Parse(string(text)), source), err
+	return string(text), err
 }
 
-// writeUnused tells Bazel which headers may change without running this action again.
-func (h headerFlags) writeUnused(j *job, source string) error {
-	read, err := filesRead(j, source)
+// writeUnused tells Bazel which headers may change without running this action again. An action that
+// runs the compiler several times gives the depfiles of the earlier runs.
+func (h headerFlags) writeUnused(j *job, source string, earlier ...string) error {
+	last, err := lastDepfile(j)
 	if err != nil {
 		return err
 	}
-	return h.writeUnusedExcept(j, read)
-}
-
-// writeUnusedExcept is writeUnused for an action that runs the compiler several times.
-func (h headerFlags) writeUnusedExcept(j *job, read []string) error {
+	read := []string{source}
+	// Most archs read the same files.
+	for _, text := range slices.Compact(append(earlier, last)) {
+		read = append(read, depfile.Parse(text)...)
+	}
 	return os.WriteFile(j.Output(*h.unusedList), []byte(strings.Join(includes.Unused(*h.headers, read), "\n")), 0o666)
 }

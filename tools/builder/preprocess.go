@@ -34,20 +34,22 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 	}
 
 	return func(j *job) error {
-		var readByAny []string
+		var earlier []string
 		for i, side := range *sides {
+			if i > 0 {
+				text, err := lastDepfile(j)
+				if err != nil {
+					return err
+				}
+				earlier = append(earlier, text)
+			}
 			if err := preprocess(j, i); errors.Is(err, action.ErrReported) && len(*sides) > 1 {
 				return fmt.Errorf("the errors above are from preprocessing %s for %s", *source, side)
 			} else if err != nil {
 				return err
 			}
-			read, err := filesRead(j, *source)
-			if err != nil {
-				return err
-			}
-			readByAny = append(readByAny, read...)
 		}
-		return headers.writeUnusedExcept(j, readByAny)
+		return headers.writeUnused(j, *source, earlier...)
 	}
 }
 

@@ -38,6 +38,7 @@ func TestNamesTexturesSearchesTheSourcesOwnEnd(t *testing.T) {
 	}{
 		"empty":                      {"", false},
 		"only in the forced headers": {forced + "int x;", false},
+		"another shape":              {forced + "Grid2D g; Cubemap c;", false},
 		"in a small source":          {forced + "surf3Dread();", true},
 		"after a library":            {forced + library + "tex1Dfetch();", true},
 		"before a library":           {forced + "tex1Dfetch();" + library, false},

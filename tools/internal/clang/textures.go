@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -50,7 +49,8 @@ func (d *Driver) runWithTextures(compile attempt) error {
 // tens of megabytes of libraries.
 const searchedForTextures = 256 << 10
 
-var textureFunctions = []string{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D", "surfCubemap"}
+// The functions are named tex or surf, and then one of these.
+var textureShapes = []string{"1D", "2D", "3D", "Cubemap"}
 
 // namesTextures reports whether the end of text names a texture or surface function after clang's forced headers.
 // It only saves such a source the first attempt, which finds an earlier name, or one that a macro pastes together.
@@ -59,5 +59,12 @@ func namesTextures(text string) (bool, error) {
 	if _, own, found := bytes.Cut(end, []byte(`<built-in>" 2`)); found {
 		end = own
 	}
-	return slices.ContainsFunc(textureFunctions, func(name string) bool { return bytes.Contains(end, []byte(name)) }), err
+	for _, shape := range textureShapes {
+		for before := range bytes.SplitAfterSeq(end, []byte(shape)) {
+			if bytes.HasSuffix(before, []byte("tex"+shape)) || bytes.HasSuffix(before, []byte("surf"+shape)) {
+				return true, nil
+			}
+		}
+	}
+	return false, err
 }

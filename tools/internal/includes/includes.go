@@ -69,12 +69,12 @@ func outputRoots(files []string) []string {
 // A file that was read under an absolute path keeps every header with the same base name in use:
 // compilers may resolve symbolic links, and a header wrongly called unused means stale output.
 func Unused(headers, read []string) []string {
-	used := map[string]bool{}
+	if len(headers) == 0 {
+		return nil
+	}
+	used := make(map[string]bool, len(read))
 	resolvedNames := map[string]bool{}
 	for _, file := range read {
-		if used[file] {
-			continue
-		}
 		// Thousands of headers share a few directories, so each walk ends at one that was seen.
 		for file = path.Clean(file); file != "" && !used[file]; {
 			used[file] = true
