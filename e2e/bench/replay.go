@@ -14,7 +14,7 @@ import (
 
 const (
 	replays       = 7
-	replayedBuild = loadRules + `cuda_binary(name = "sort", srcs = ["sort.cu", "sort_unused.h"], rdc = True, linkshared = True)`
+	replayedBuild = loadRules + `cuda_binary(name = "a", srcs = ["a.cu", "unused.h"], rdc = True, linkshared = True)`
 )
 
 // A spawn is an entry of Bazel's execution log.
@@ -24,45 +24,60 @@ type spawn struct {
 	EnvironmentVariables       []struct{ Name, Value string }
 }
 
-// builderTime runs the actions of the workload's largest text again, outside Bazel.
+// builderTime runs the actions of a small source, and of the one with most text, again outside Bazel.
 func (b *bench) builderTime() error {
-	table := [][]string{{"The builder adds, ms"}}
+	table := [][]string{nil}
 	for _, compiler := range b.compilers {
-		spawns, err := b.bazel.largestSpawns(compiler)
-		if err != nil {
-			return err
-		}
-		root, err := b.bazel.command("info", "execution_root").Output()
-		if err != nil {
-			return err
-		}
-		heading, row := table[0][:1], []string{compiler}
-		for _, mnemonic := range slices.Sorted(maps.Keys(spawns)) {
-			added := make([]time.Duration, replays)
-			for i := range added {
-				if added[i], err = spawns[mnemonic].replay(strings.TrimSpace(string(root))); err != nil {
-					return err
-				}
+		for _, l := range []library{smallLibrary(0), sortLibrary} {
+			added, err := b.bazel.addedByBuilder(compiler, l)
+			if err != nil {
+				return err
 			}
-			slices.Sort(added)
-			heading = append(heading, strings.TrimPrefix(mnemonic, "Cuda"))
-			row = append(row, fmt.Sprintf("%.1f", added[replays/2].Seconds()*1000))
+			heading, row := []string{"The builder adds, ms"}, []string{compiler + ", " + l.name + ".cu"}
+			for _, mnemonic := range slices.Sorted(maps.Keys(added)) {
+				heading = append(heading, strings.TrimPrefix(mnemonic, "Cuda"))
+				row = append(row, fmt.Sprintf("%.1f", added[mnemonic].Seconds()*1000))
+			}
+			table[0] = heading
+			table = append(table, row)
 		}
-		table[0] = heading
-		table = append(table, row)
 	}
 	printTable(table)
 	return nil
 }
 
-// largestSpawns builds the Thrust source, and returns the action of each kind that has most outputs.
-func (w *workspace) largestSpawns(compiler string) (map[string]spawn, error) {
-	name, log := compiler+"_replay", filepath.Join(filepath.Dir(w.dir), "execution.json")
-	err := writeFiles(filepath.Join(w.dir, name), map[string]string{"BUILD.bazel": replayedBuild, "sort.cu": sortSource, "sort_unused.h": ""})
+// addedByBuilder returns the median for each kind of action.
+func (w *workspace) addedByBuilder(compiler string, l library) (map[string]time.Duration, error) {
+	spawns, err := w.largestSpawns(compiler, l)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := w.build("-c", "opt", compilerFlag(compiler), archsFlag(archs), "--execution_log_json_file="+log, "//"+name+":sort"); err != nil {
+	root, err := w.command("info", "execution_root").Output()
+	if err != nil {
+		return nil, err
+	}
+	medians := map[string]time.Duration{}
+	for mnemonic, s := range spawns {
+		added := make([]time.Duration, replays)
+		for i := range added {
+			if added[i], err = s.replay(strings.TrimSpace(string(root))); err != nil {
+				return nil, err
+			}
+		}
+		slices.Sort(added)
+		medians[mnemonic] = added[replays/2]
+	}
+	return medians, nil
+}
+
+// largestSpawns builds and device-links a source, and returns the action of each kind that has most outputs.
+func (w *workspace) largestSpawns(compiler string, l library) (map[string]spawn, error) {
+	name, log := "replay_"+compiler+"_"+l.name, filepath.Join(filepath.Dir(w.dir), "execution.json")
+	err := writeFiles(filepath.Join(w.dir, name), map[string]string{"BUILD.bazel": replayedBuild, "a.cu": l.source, "unused.h": ""})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := w.build("-c", "opt", compilerFlag(compiler), archsFlag(archs), "--execution_log_json_file="+log, "//"+name+":a"); err != nil {
 		return nil, err
 	}
 	text, err := os.ReadFile(log)

@@ -26,13 +26,20 @@ type library struct {
 	deps         []string
 }
 
-var heavyLibrary = library{name: "heavy", source: heavySource}
+var (
+	heavyLibrary = library{name: "heavy", source: heavySource}
+	sortLibrary  = library{name: "sort", source: sortSource}
+)
+
+func smallLibrary(i int) library {
+	return library{name: fmt.Sprintf("small%d", i), source: fmt.Sprintf(
+		"__global__ void Scale%[1]d(float* p) { p[threadIdx.x] *= %[1]d.5f; }\nvoid Run%[1]d(float* p) { Scale%[1]d<<<1, 32>>>(p); }\n", i)}
+}
 
 func workload() []library {
-	libraries := []library{heavyLibrary, {name: "sort", source: sortSource}}
+	libraries := []library{heavyLibrary, sortLibrary}
 	for i := range smallSources {
-		libraries = append(libraries, library{name: fmt.Sprintf("small%d", i), source: fmt.Sprintf(
-			"__global__ void Scale%[1]d(float* p) { p[threadIdx.x] *= %[1]d.5f; }\nvoid Run%[1]d(float* p) { Scale%[1]d<<<1, 32>>>(p); }\n", i)})
+		libraries = append(libraries, smallLibrary(i))
 	}
 	return append(libraries,
 		library{"base", "__device__ float Base(float x) { return x * x; }\n", true, nil},
