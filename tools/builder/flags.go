@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/depfile"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/includes"
@@ -110,16 +111,20 @@ func (h headerFlags) inputArgs(j *job, source string) []string {
 		[]string{"-MD", "-MT", "output", "-MF", j.Scratch("deps.d"), source})
 }
 
-// lastDepfile returns the list of what the last compiler that had inputArgs opened.
-func lastDepfile(j *job) (string, error) {
-	text, err := os.ReadFile(j.Scratch("deps.d"))
-	return string(text), err
+// takeDepfile returns the list of what the last compiler that had inputArgs opened. It removes the file,
+// because ext4 flushes one that the next run overwrites.
+func takeDepfile(j *job) (string, error) {
+	text, err := action.ReadString(j.Scratch("deps.d"))
+	if err != nil {
+		return "", err
+	}
+	return text, os.Remove(j.Scratch("deps.d"))
 }
 
 // writeUnused tells Bazel which headers may change without running this action again. An action that
 // runs the compiler several times gives the depfiles of the earlier runs.
 func (h headerFlags) writeUnused(j *job, source string, earlier ...string) error {
-	last, err := lastDepfile(j)
+	last, err := takeDepfile(j)
 	if err != nil {
 		return err
 	}

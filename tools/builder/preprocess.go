@@ -37,7 +37,7 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 		var earlier []string
 		for i, side := range *sides {
 			if i > 0 {
-				text, err := lastDepfile(j)
+				text, err := takeDepfile(j)
 				if err != nil {
 					return err
 				}

@@ -34,8 +34,12 @@ func NewDriver(a *action.Action, path, toolkitVersion, libdevice string) (*Drive
 			return nil, fmt.Errorf("the toolkit version %q is not MAJOR.MINOR", toolkitVersion)
 		}
 	}
-	for _, dir := range []string{"cuda/bin", "cuda/include"} {
-		if err := os.MkdirAll(a.Scratch(dir), 0o777); err != nil {
+	if err := os.MkdirAll(a.Scratch("cuda/include"), 0o777); err != nil {
+		return nil, err
+	}
+	// These need only exist, and a link is made and removed faster than a directory.
+	for _, link := range []string{"cuda/bin", "cuda/nvvm"} {
+		if err := os.Symlink("include", a.Scratch(link)); err != nil {
 			return nil, err
 		}
 	}
