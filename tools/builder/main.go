@@ -99,11 +99,11 @@ func expandParams(args []string) ([]string, error) {
 			expanded = append(expanded, arg)
 			continue
 		}
-		text, err := os.ReadFile(path)
+		text, err := action.ReadString(path)
 		if err != nil {
 			return nil, err
 		}
-		expanded = append(expanded, strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")...)
+		expanded = append(expanded, strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
 	}
 	return expanded, nil
 }

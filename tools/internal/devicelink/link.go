@@ -5,7 +5,6 @@ package devicelink
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,9 +133,9 @@ func (l *Link) ltoFlags() []string {
 }
 
 func (l *Link) result() (*facts.LinkResult, error) {
-	listing, err := os.ReadFile(l.Action.Scratch("modules.c"))
+	listing, err := action.ReadString(l.Action.Scratch("modules.c"))
 	result := &facts.LinkResult{}
-	for _, match := range registeredModule().FindAllStringSubmatch(string(listing), -1) {
+	for _, match := range registeredModule().FindAllStringSubmatch(listing, -1) {
 		if id := match[1]; !strings.Contains(id, ownPrefix) {
 			result.PrebuiltModuleIds = append(result.PrebuiltModuleIds, id)
 		}
