@@ -36,6 +36,12 @@ func (b Bazel) With(flags ...string) Bazel {
 // Flag spells one of the rules' own flags: Flag("archs", "sm_80").
 func Flag(name, value string) string { return "--@rules_fatbin//cuda:" + name + "=" + value }
 
+// Most tests build for the same archs, so that Bazel can keep its analysis between them.
+var (
+	TwoArchs       = Flag("archs", "sm_80;compute_90:sm_90,compute_90")
+	TwoArchsImages = []string{"compute_90", "sm_80", "sm_90"}
+)
+
 // A Result is what one command printed and returned.
 type Result struct {
 	Stdout   string

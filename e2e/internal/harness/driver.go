@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -41,4 +42,14 @@ func Exec(t testing.TB, dir, program string, args ...string) string {
 		t.Fatalf("%s: %v\n%s", cmd, err, out)
 	}
 	return string(out)
+}
+
+// Execute runs a program whose exit status the test will judge.
+func Execute(t testing.TB, cmd *exec.Cmd) (output string, exitCode int) {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if exit := (*exec.ExitError)(nil); err != nil && !errors.As(err, &exit) {
+		t.Fatal(err)
+	}
+	return string(out), cmd.ProcessState.ExitCode()
 }

@@ -1,12 +1,13 @@
 // Package harness runs the real Bazel, through tools/dev, on modules that depend on this checkout.
 //
-// A new output base costs about half a minute, so tests share one workspace: a temporary copy of
-// e2e/workspace, in which each topic has a package. Tests that use it must not be parallel. A change of pair
-// or of flags makes Bazel analyse again and overwrite its outputs, so build many targets at once and look
-// at them before the next build.
+// A new output base costs about half a minute, so tests share one workspace. It is a temporary copy of
+// e2e/workspace, to which every e2e/*/testdata adds its directories as Bazel packages: e2e/link/testdata/linking
+// becomes //linking. Tests that use it must not be parallel. A change of pair or of flags makes Bazel analyse
+// again and overwrite its outputs, so build many targets at once and look at them before the next build.
 //
-// To iterate quickly, set RULES_FATBIN_E2E_DIR to a directory outside the checkout. The shared workspace,
-// its output base and its server then outlive the run, and the next run uses them again.
+// If RULES_FATBIN_E2E_DIR names a directory outside the checkout, the shared workspace, its output base and its
+// server are kept there, and each Go package starts by writing the workspace's files afresh. `tools/dev test`
+// sets it to a temporary directory. To iterate quickly, set it yourself, and the next run finds a warm server.
 package harness
 
 import (
@@ -17,9 +18,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 )
 
@@ -32,59 +33,6 @@ type Workspace struct {
 
 	root string // Holds both directories.
 	used bool
-}
-
-const sharedModule = "e2e/workspace"
-
-func keptDir() string { return os.Getenv("RULES_FATBIN_E2E_DIR") }
-
-var (
-	shared     *Workspace
-	makeShared = sync.OnceValue(func() (err error) {
-		if shared, err = newWorkspace(keptDir()); err != nil {
-			return err
-		}
-		if err := shared.copyModule(sharedModule, "."); err != nil {
-			return err
-		}
-		return shared.usePrebuiltBuilder()
-	})
-)
-
-// usePrebuiltBuilder spares every change of flags the analysis of Go's SDK, and every new configuration or
-// worker the compilation of its standard library. Separate workspaces build the builder from source.
-func (w *Workspace) usePrebuiltBuilder() error {
-	build := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-o", w.Path("builder/builder"), "./tools/builder")
-	build.Dir, build.Env = Checkout(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", build, err, out)
-	}
-	rc, err := os.ReadFile(w.Path(".bazelrc"))
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(w.Path(".bazelrc"), append(rc, "build --extra_toolchains=//builder:toolchain\n"...), 0o644)
-}
-
-// Main runs the tests and then removes the shared workspace. TestMain passes its result to os.Exit.
-func Main(m *testing.M) int {
-	code := m.Run()
-	if shared != nil && keptDir() == "" {
-		if err := shared.remove(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			return 1
-		}
-	}
-	return code
-}
-
-// Shared gives the workspace that all tests share.
-func Shared(t testing.TB) *Workspace {
-	t.Helper()
-	if err := makeShared(); err != nil {
-		t.Fatal(err)
-	}
-	return shared
 }
 
 // New makes a separate workspace that lasts as long as the test. It has only the shared one's MODULE.bazel
@@ -207,10 +155,30 @@ func (w *Workspace) Write(t testing.TB, name, content string) {
 	}
 }
 
+var fileMarker = regexp.MustCompile(`(?m)^-- (.+) --\n`)
+
+// WriteFiles writes the files of a txtar text, in which a line "-- path --" starts each file, under dir.
+func (w *Workspace) WriteFiles(t testing.TB, dir, text string) {
+	t.Helper()
+	markers, contents := fileMarker.FindAllStringSubmatch(text, -1), fileMarker.Split(text, -1)
+	if len(markers) == 0 {
+		t.Fatalf("no line of the form \"-- path --\" in:\n%s", text)
+	}
+	for i, marker := range markers {
+		w.Write(t, filepath.Join(dir, marker[1]), contents[i+1])
+	}
+}
+
 // Read gives the content of a file.
 func (w *Workspace) Read(t testing.TB, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(w.Path(name))
+	return ReadFile(t, w.Dir, name)
+}
+
+// ReadFile gives the content of any file, whose path may come in parts.
+func ReadFile(t testing.TB, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,7 +2,7 @@
 # tools/dev gpu-bundle builds the examples and the shapes of device link into gpu-bundle/, for a GPU host that has no Bazel
 # and no toolkit.
 
-: "${checkout:?tools/dev sets this}"
+: "${checkout:?tools/dev sets this}" "${cache:?common.sh sets this}"
 # shellcheck source=tools/devenv/examples.sh
 source "$checkout/tools/devenv/examples.sh"
 
@@ -13,7 +13,7 @@ limit_mib=60
 
 # add_programs MODULE COMPILER ARCHS OFFLOAD_DRIVER LABEL... builds programs and copies them into the bundle.
 add_programs() {
-  local module=$checkout/$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3
+  local module=$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3
   shift 4
   [[ $driver == old ]] || variant+=-new
   dev_bazel "$module" build --compilation_mode=opt --linkopt=-s --dynamic_mode=off --show_result=0 \
@@ -29,9 +29,17 @@ add_programs() {
 }
 
 shapes_tagged() {
-  dev_bazel "$checkout/e2e/workspace" query --ui_event_filters=-info --noshow_progress \
+  dev_bazel "$shapes_module" query --ui_event_filters=-info --noshow_progress \
     "attr(tags, '$1(?!-)', kind('^cc_binary rule', //linking:all))"
 }
+
+# The shapes are fixtures of the tests, and need a module around them. Its path is fixed, so that Bazel's outputs last.
+shapes_module=$cache/gpu-bundle-shapes/$(cksum <<<"$checkout" | cut -d' ' -f1)
+mkdir -p "$shapes_module"
+rm -rf "$shapes_module/linking"
+cp -r "$checkout"/e2e/{workspace/.bazelrc,link/testdata/linking} "$shapes_module"
+module_text=$(<"$checkout/e2e/workspace/MODULE.bazel")
+echo "${module_text/..\/../"$checkout"}" >"$shapes_module/MODULE.bazel"
 
 found=$(example_programs)
 mapfile -t examples <<<"$found"
@@ -45,14 +53,14 @@ for compiler in nvcc clang; do
   # compute_90 is PTX only, which makes the driver compile and link the device code when the program starts.
   for archs in sm_90 compute_90; do
     say "building $compiler-$archs"
-    add_programs examples "$compiler" "$archs" old "${examples[@]}"
+    add_programs "$checkout/examples" "$compiler" "$archs" old "${examples[@]}"
   done
-  add_programs e2e/workspace "$compiler" sm_90 old "${shapes[@]}"
+  add_programs "$shapes_module" "$compiler" sm_90 old "${shapes[@]}"
   # Each program has its own copy of the runtime, so there is room for only two shapes as PTX.
-  add_programs e2e/workspace "$compiler" compute_90 old //linking:graph //linking:two_sealed
-  add_programs e2e/workspace "$compiler" lto_90 old "${lto_shapes[@]}"
+  add_programs "$shapes_module" "$compiler" compute_90 old //linking:graph //linking:two_sealed
+  add_programs "$shapes_module" "$compiler" lto_90 old "${lto_shapes[@]}"
 done
-add_programs e2e/workspace clang sm_90 new //linking:graph
+add_programs "$shapes_module" clang sm_90 new //linking:graph
 chmod -R u+w "$bundle"
 # Last, so that a bundle whose build failed cannot be run.
 install "$checkout/tools/devenv/run-gpu-bundle.sh" "$bundle/run.sh"

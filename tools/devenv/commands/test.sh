@@ -16,6 +16,20 @@ if (($# == 0)); then
   dev_bazel "$checkout" test //...
 fi
 
+# The Go packages share one workspace and one server, which the harness keeps in this directory.
+remove_e2e_dir() {
+  local dir=$RULES_FATBIN_E2E_DIR
+  if [[ -d $dir/e2e-output ]]; then
+    dev_bazel "$dir/e2e-workspace" --output_base="$dir/e2e-output" clean --expunge --ui_event_filters=-info
+  fi
+  rm -rf "$dir"
+}
+if [[ -z ${RULES_FATBIN_E2E_DIR:-} ]]; then
+  RULES_FATBIN_E2E_DIR=$(mktemp -d -t rules_fatbin-e2e.XXXXXX)
+  export RULES_FATBIN_E2E_DIR
+  trap remove_e2e_dir EXIT
+fi
+
 say "test: end to end. This takes minutes; to follow it, run: tools/dev test -v"
-# Go's cache of results cannot see the rules that Bazel reads. With one package at a time, -v prints as it goes.
+# Go's cache of results cannot see the rules that Bazel reads. The packages must take turns in the workspace.
 go test -count=1 -timeout=60m -p=1 ./e2e/... "$@"

@@ -1,0 +1,50 @@
+package release
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/recorder"
+)
+
+func TestExamples(t *testing.T) {
+	pair := harness.NVCC13
+	bazel := harness.Copy(t, "examples").Bazel(pair, harness.TwoArchs)
+	build := bazel.Build(t, "//...")
+
+	labels := strings.Fields(bazel.Run(t, "query", "--query_file="+harness.Checkout()+"/tools/devenv/example-programs.query").Stdout)
+	harness.ExpectText(t, strings.Join(labels, "\n"), "//matmul:matmul_test", "//particles:particles", "//thrust_sort:", "//vector_add:")
+	for _, label := range labels {
+		program := build.File(t, label)
+		// No kernel runs over the recording runtime, so a program that passes there does not check its result.
+		t.Run(label[2:]+"/recorded", func(t *testing.T) {
+			r, err := recorder.Record(recorder.Program{Path: program, Toolkit: pair.Toolkit(t)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := r.Check(); err != nil {
+				t.Error(err)
+			}
+			if len(r.Launches) == 0 || r.ExitCode != 1 {
+				t.Errorf("exit status %d after %d launches, want 1 after some:\n%s", r.ExitCode, len(r.Launches), r.Output)
+			}
+			harness.ExpectText(t, r.Output, "FAILED")
+		})
+		t.Run(label[2:]+"/gpu", func(t *testing.T) {
+			output, exitCode := harness.Execute(t, exec.Command(program))
+			if exitCode == 77 && strings.HasPrefix(output, "SKIPPED") {
+				t.Skip(output)
+			}
+			harness.ExpectEqual(t, "exit status", exitCode, 0)
+			harness.ExpectText(t, output, "PASSED")
+		})
+	}
+
+	tests := bazel.Run(t, "test", "//...").Output
+	harness.ExpectText(t, tests, "//particles:forces_test")
+	if strings.Contains(tests, "matmul_test") {
+		t.Errorf("a test that needs a GPU was not left out:\n%s", tests)
+	}
+}

@@ -1,0 +1,129 @@
+package toolkit
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
+)
+
+// installedBazel runs in the shared workspace with the toolkit in root.
+func installedBazel(t *testing.T, pair harness.Pair, root string, flags ...string) harness.Bazel {
+	t.Helper()
+	w := harness.Shared(t)
+	useModule(t, w, withPlatforms(w.Read(t, "MODULE.bazel")))
+	return w.Bazel(pair, "--repo_env=CUDA_PATH="+root, harness.Flag("archs", "sm_80")).With(flags...)
+}
+
+func TestToolkitLibraries(t *testing.T) {
+	bazel := installedBazel(t, harness.NVCC13, harness.Installed(t, "cuda-13.0-full"), "--extra_toolchains=@cuda//toolchain:nvcc-local-toolchain")
+	program := bazel.Build(t, "//hermetic/libraries").File(t, "//hermetic/libraries")
+	harness.ExpectText(t, harness.Exec(t, t.TempDir(), program), "cublas 13, cublasLt 13, PTX compiler 13", ".entry made_at_run_time")
+
+	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "--keep_going", "@cuda//:nccl", "@cuda//:cublas_static"),
+		"@cuda//:nccl is not installed", "lacks libnccl.so, nccl.h", "lacks libcublas_static.a")
+	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:tools", harness.Flag("version", "12.9")), "the installed toolkit is 13.0")
+}
+
+// The names that BUILD files written for rules_cuda may use.
+const rulesCUDATargets = `bin2c cccl_headers cicc compiler_deps compiler_root crt cub cublas cublas_all_files cublas_license cuda
+cuda_all_files cuda_headers cuda_license cuda_runtime cuda_runtime_static cudadevrt_lib cudart_headers cufft cufft_static cufile culibos_a
+cupti curand cusolver cusparse fatbinary libcudacxx libdevice libdevice.10.bc link.stub no_cuda_runtime npp nppc nppi nppial nppicc nppidei
+nppif nppig nppim nppist nppisu nppitc npps nvcc nvjitlink nvjitlink_static nvjpeg nvjpeg_static nvlink nvml nvperf_host nvperf_target
+nvptxcompiler nvrtc nvtx nvtx3 ptxas thrust valid_toolchain_found`
+
+// Each target either works or says what it lacks.
+func TestToolkitTargets(t *testing.T) {
+	var labels []string
+	for _, name := range strings.Fields(rulesCUDATargets) {
+		labels = append(labels, "@cuda//:"+name)
+	}
+	bazel := installedBazel(t, harness.NVCC13, harness.Installed(t, "cuda-13.0-full"), "--nobuild", "--keep_going")
+	output := bazel.BuildFails(t, labels...)
+	for line := range strings.Lines(output) {
+		if strings.HasPrefix(line, "Error in ") && !strings.Contains(line, "is not installed") || strings.Contains(line, "no such ") {
+			t.Error(line)
+		}
+	}
+	harness.ExpectText(t, output, "@cuda//:cufft is not installed")
+	for _, name := range []string{"cublas", "cuda", "cuda_all_files", "curand", "link.stub", "ptxas", "thrust"} {
+		if strings.Contains(output, "@cuda//:"+name+" is not installed") {
+			t.Errorf("%s is installed, but:\n%s", name, output)
+		}
+	}
+}
+
+func TestNoToolkit(t *testing.T) {
+	bazel := installedBazel(t, harness.NVCC13, "/nowhere")
+	harness.ExpectText(t, bazel.BuildFails(t, "//hermetic:scale"), `CUDA_PATH is "/nowhere", which has no bin/nvcc`, "--repo_env=CUDA_PATH", "cuda:enable=False")
+	harness.ExpectText(t, bazel.BuildFails(t, "//hermetic:optional"), "valid_toolchain_is_configured")
+	harness.ExpectText(t, bazel.Run(t, "query", "--repo_env=CUDA_PATH=/nowhere", "deps(//hermetic:all, 1)").Stdout, "@cuda//:cuda_runtime")
+
+	disabled := bazel.With(harness.Flag("enable", "False"))
+	harness.ExpectText(t, disabled.Build(t, "//hermetic:all", "--show_result=99").Output, "//hermetic:plain up-to-date", "//hermetic:rdc was skipped")
+}
+
+// debianLayout arranges conda's toolkit as Debian's nvidia-cuda-toolkit and nvidia-cuda-dev do, and gives its /usr.
+func debianLayout(t *testing.T, pair harness.Pair) string {
+	t.Helper()
+	usr, conda := filepath.Join(t.TempDir(), "usr"), pair.Toolkit(t)
+	lib := "lib/" + map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu"
+	for to, from := range map[string]string{
+		"bin/cudafe++": "bin/cudafe++", "bin/fatbinary": "bin/fatbinary", "bin/nvlink": "bin/nvlink", "bin/ptxas": "bin/ptxas",
+		"lib/nvidia-cuda-toolkit/bin/cicc": "nvvm/bin/cicc", "lib/nvidia-cuda-toolkit/bin/nvcc": "bin/nvcc",
+		"lib/nvidia-cuda-toolkit/libdevice": "nvvm/libdevice", lib + "/libnvvm.so": "nvvm/lib64/libnvvm.so",
+	} {
+		linkTestFile(t, filepath.Join(conda, from), filepath.Join(usr, to))
+	}
+	for to, from := range map[string]string{"include": "include", lib: "lib"} {
+		files, _ := filepath.Glob(filepath.Join(pair.TargetDir(t), from, "*"))
+		for _, file := range files {
+			linkTestFile(t, file, filepath.Join(usr, to, filepath.Base(file)))
+		}
+	}
+	writeTestFile(t, filepath.Join(usr, "bin/nvcc"), "#!/bin/sh\nexec /usr/lib/nvidia-cuda-toolkit/bin/nvcc \"$@\"\n")
+	writeTestFile(t, filepath.Join(usr, "include/stdio.h"), "#error \"this is not the toolkit's\"\n")
+	return usr
+}
+
+func TestToolkitInDebianLayout(t *testing.T) {
+	usr := debianLayout(t, harness.NVCC12)
+	bazel := installedBazel(t, harness.NVCC12, usr, "--sandbox_add_mount_pair="+usr)
+	expectRuntime(t, bazel.Build(t, "//hermetic:whole"), "runtime 12090")
+
+	var inputs []string
+	for _, action := range bazel.Aquery(t, "deps(//hermetic:whole)") {
+		inputs = append(inputs, action.Inputs...)
+		if args := strings.Join(action.Args, " "); strings.Contains(args, usr) || strings.Contains(args, harness.NVCC12.Toolkit(t)) {
+			t.Errorf("%s holds the toolkit's path: %s", action.Mnemonic, args)
+		}
+	}
+	headers, err := os.ReadDir(filepath.Join(harness.NVCC12.TargetDir(t), "include"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, header := range headers {
+		if !slices.ContainsFunc(inputs, func(input string) bool { return strings.Contains(input, "/include/"+header.Name()) }) {
+			t.Errorf("%s is not an input", header.Name())
+		}
+	}
+
+	// Replacing one program, and installing a library, take no command from the user.
+	ptxas := filepath.Join(usr, "bin/ptxas")
+	harness.Exec(t, usr, "cp", "--remove-destination", filepath.Join(harness.NVCC12.Toolkit(t), "bin/ptxas"), ptxas)
+	harness.Exec(t, usr, "truncate", "--size=+1", ptxas)
+	_, spawns := bazel.BuildLogged(t, "//hermetic:whole")
+	harness.ExpectEqual(t, "actions after a change of ptxas", spawns.Count(), map[string]int{"CudaAssemble": 1})
+
+	bazel.BuildFails(t, "--nobuild", "@cuda//:nccl")
+	writeTestFile(t, filepath.Join(usr, "include/nccl.h"), "")
+	linkTestFile(t, filepath.Join(harness.NVCC12.TargetDir(t), "lib/libcudart.so"), filepath.Join(usr, "lib/libnccl.so.2"))
+	bazel.Build(t, "@cuda//:nccl")
+
+	harness.Exec(t, usr, "rm", "-r", "bin", "include", "lib")
+	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:nccl"), "No usable CUDA toolkit was found")
+}
