@@ -53,7 +53,7 @@ func (e *evaluator) global(file, name string) (term, bool) {
 	for _, statement := range e.statements(file) {
 		switch s := statement.(type) {
 		case *build.AssignExpr:
-			if build.FormatString(s.LHS) == name {
+			if assignedName(s) == name {
 				return term{Expr: s.RHS, file: file}, true
 			}
 		case *build.DefStmt:
@@ -69,6 +69,24 @@ func (e *evaluator) global(file, name string) (term, bool) {
 		}
 	}
 	return term{}, false
+}
+
+// assignedName gives the first name of a pair, since a provider with `init` comes with its raw constructor.
+func assignedName(assignment *build.AssignExpr) string {
+	if pair, ok := assignment.LHS.(*build.TupleExpr); ok {
+		return build.FormatString(pair.List[0])
+	}
+	return build.FormatString(assignment.LHS)
+}
+
+// docstring splits the statements of a file or a function into its docstring and the rest.
+func docstring(statements []build.Expr) (string, []build.Expr) {
+	if len(statements) > 0 {
+		if doc, ok := statements[0].(*build.StringExpr); ok {
+			return doc.Value, statements[1:]
+		}
+	}
+	return "", statements
 }
 
 func loadedFile(from, label string) string {
@@ -93,8 +111,10 @@ func (e *evaluator) resolve(t term) term {
 	case *build.CallExpr:
 		callee := e.resolve(t.with(x.X))
 		if function, ok := callee.Expr.(*build.DefStmt); ok {
-			if returned, ok := function.Body[0].(*build.ReturnStmt); ok {
-				return e.resolve(term{returned.Result, callee.file, e.bind(callee, function, t, x)})
+			if _, body := docstring(function.Body); len(body) > 0 {
+				if returned, ok := body[0].(*build.ReturnStmt); ok {
+					return e.resolve(term{returned.Result, callee.file, e.bind(callee, function, t, x)})
+				}
 			}
 		}
 	}
@@ -132,45 +152,4 @@ func (e *evaluator) call(t term) (string, map[string]term) {
 		}
 	}
 	return build.FormatString(call.X), keywords
-}
-
-func (e *evaluator) text(t term) string {
-	switch t = e.resolve(t); x := t.Expr.(type) {
-	case nil:
-		return ""
-	case *build.StringExpr:
-		return x.Value
-	case *build.BinaryExpr:
-		if x.Op == "+" {
-			return e.text(t.with(x.X)) + e.text(t.with(x.Y))
-		}
-	}
-	e.fail(t, "a string")
-	return ""
-}
-
-func (e *evaluator) dict(t term) map[string]term {
-	entries := map[string]term{}
-	switch t = e.resolve(t); x := t.Expr.(type) {
-	case nil:
-		return entries
-	case *build.DictExpr:
-		for _, entry := range x.List {
-			entries[e.text(t.with(entry.Key))] = t.with(entry.Value)
-		}
-		return entries
-	case *build.BinaryExpr:
-		if x.Op == "|" {
-			entries = e.dict(t.with(x.X))
-			maps.Copy(entries, e.dict(t.with(x.Y)))
-			return entries
-		}
-	case *build.Comprehension:
-		// Private attributes, which the reference leaves out.
-		if entry, ok := x.Body.(*build.KeyValueExpr); ok && strings.HasPrefix(build.FormatString(entry.Key), `"_`) {
-			return entries
-		}
-	}
-	e.fail(t, "a dict")
-	return entries
 }

@@ -7,14 +7,17 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 )
 
 func main() {
 	root := flag.String("root", ".", "the module's directory")
 	output := flag.String("output", "", "the file to write")
 	flag.Parse()
-	text, err := reference(os.DirFS(*root), "cuda/defs.bzl", "cuda/extensions.bzl")
+	module := os.DirFS(*root)
+	text, err := reference(module, publicFiles(module)...)
 	if err == nil {
 		err = os.WriteFile(*output, []byte(text), 0o666)
 	}
@@ -22,4 +25,11 @@ func main() {
 		fmt.Fprintln(os.Stderr, "docgen:", err)
 		os.Exit(1)
 	}
+}
+
+// publicFiles gives each .bzl file directly in cuda/, starting with the two that every user loads.
+func publicFiles(module fs.FS) []string {
+	first := []string{"cuda/defs.bzl", "cuda/extensions.bzl"}
+	all, _ := fs.Glob(module, "cuda/*.bzl") // Only a malformed pattern is an error.
+	return append(first, slices.DeleteFunc(all, func(file string) bool { return slices.Contains(first, file) })...)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -26,25 +27,44 @@ func reference(module fs.FS, files ...string) (string, error) {
 	for _, file := range files {
 		fmt.Fprintf(w, "\n## `@rules_fatbin//%s:%s`\n", path.Dir(file), path.Base(file))
 		for _, statement := range w.statements(file) {
-			if export, ok := statement.(*build.AssignExpr); ok {
-				w.export(file, export)
+			switch s := statement.(type) {
+			case *build.AssignExpr:
+				w.export(assignedName(s), term{Expr: s.RHS, file: file}, commentAbove(s))
+			case *build.DefStmt:
+				w.export(s.Name, term{Expr: s, file: file}, "")
 			}
 		}
 	}
 	return w.String(), w.err
 }
 
-func (w *writer) export(file string, export *build.AssignExpr) {
-	name, value := build.FormatString(export.LHS), w.resolve(term{Expr: export.RHS, file: file})
+func commentAbove(expr build.Expr) string {
+	var lines []string
+	for _, comment := range expr.Comment().Before {
+		lines = append(lines, strings.TrimPrefix(strings.TrimPrefix(comment.Token, "#"), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// export describes one name. A constant or a struct has no docstring, so the comment above it serves.
+func (w *writer) export(name string, value term, comment string) {
+	if strings.HasPrefix(name, "_") {
+		return
+	}
+	publicFile := value.file
+	value = w.resolve(value)
 	if function, ok := value.Expr.(*build.DefStmt); ok {
 		w.function(name, value, function)
 		return
 	}
 	switch kind, keywords := w.call(value); kind {
-	case "rule":
+	case "rule", "aspect":
 		w.section(name, value, w.text(keywords["doc"]))
-		w.attributes(keywords["attrs"])
+		w.attributes(w.dict(keywords["attrs"]))
 	case "provider":
+		if arguments := value.Expr.(*build.CallExpr).List; len(arguments) > 0 && keywords["doc"].Expr == nil {
+			keywords["doc"] = value.with(arguments[0])
+		}
 		w.section(name, value, w.text(keywords["doc"]))
 		w.WriteString("\n| Field | Meaning |\n|---|---|\n")
 		fields := w.dict(keywords["fields"])
@@ -57,16 +77,21 @@ func (w *writer) export(file string, export *build.AssignExpr) {
 		for _, tag := range slices.Sorted(maps.Keys(tags)) {
 			_, keywords := w.call(w.resolve(tags[tag]))
 			w.section(name+"."+tag, tags[tag], w.text(keywords["doc"]))
-			w.attributes(keywords["attrs"])
+			w.attributes(w.dict(keywords["attrs"]))
 		}
-	default: // A constant has no docstring, so the comment above it serves.
-		var lines []string
-		for _, comment := range export.Comment().Before {
-			lines = append(lines, strings.TrimPrefix(comment.Token, "# "))
+	case "struct":
+		fileDoc, _ := docstring(w.statements(publicFile))
+		w.section(name, value, cmp.Or(comment, fileDoc))
+		for _, field := range slices.Sorted(maps.Keys(keywords)) {
+			w.export(name+"."+field, keywords[field], "")
 		}
-		w.section(name, value, strings.Join(lines, "\n"))
+	default:
+		w.section(name, value, comment)
 	}
 }
+
+// indentation is that of a docstring in a function. An example that is indented further stays so.
+var indentation = regexp.MustCompile(`(?m)^ {1,4}`)
 
 func (w *writer) section(name string, definition term, doc string) {
 	w.needDoc(name, definition, doc)
@@ -79,9 +104,10 @@ func (w *writer) needDoc(name string, definition term, doc string) {
 	}
 }
 
-func (w *writer) attributes(attrs term) {
-	w.WriteString("\n| Attribute | Type | Meaning |\n|---|---|---|\n")
-	all := w.dict(attrs)
+// attributes writes a table. Those whose doc starts with "Ignored" are only named, in a sentence after it.
+func (w *writer) attributes(all map[string]term) {
+	var ignored []string
+	header := "\n| Attribute | Type | Meaning |\n|---|---|---|\n"
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if strings.HasPrefix(name, "_") {
 			continue
@@ -89,6 +115,12 @@ func (w *writer) attributes(attrs term) {
 		kind, keywords := w.call(w.resolve(all[name]))
 		doc := w.text(keywords["doc"])
 		w.needDoc(name, all[name], doc)
+		if strings.HasPrefix(doc, "Ignored") {
+			ignored = append(ignored, "`"+name+"`")
+			continue
+		}
+		w.WriteString(header)
+		header = ""
 		if mandatory, ok := keywords["mandatory"]; ok && build.FormatString(mandatory.Expr) == "True" {
 			doc += " Required."
 		}
@@ -97,36 +129,8 @@ func (w *writer) attributes(attrs term) {
 		}
 		w.row("`"+name+"`", strings.ReplaceAll(strings.TrimPrefix(kind, "attr."), "_", " "), doc)
 	}
-}
-
-var (
-	indentation = regexp.MustCompile(`(?m)^ +`)
-	docSection  = regexp.MustCompile(`(?m)^    (Args|Returns):\n`)
-	docArgument = regexp.MustCompile(`(?m)^      ([*\w]+): (.*(?:\n        .*)*)`)
-)
-
-func (w *writer) function(name string, definition term, function *build.DefStmt) {
-	var doc string
-	if docstring, ok := function.Body[0].(*build.StringExpr); ok {
-		doc = docstring.Value
-	}
-	parts := docSection.Split(doc, -1)
-	w.section(name, definition, parts[0])
-
-	var parameters []string
-	for _, parameter := range function.Params {
-		parameters = append(parameters, build.FormatString(parameter))
-	}
-	fmt.Fprintf(w, "\n    %s(%s)\n", name, strings.Join(parameters, ", "))
-	for i, title := range docSection.FindAllStringSubmatch(doc, -1) {
-		if title[1] == "Returns" {
-			fmt.Fprintf(w, "\nReturns: %s\n", oneLine(parts[i+1]))
-			continue
-		}
-		w.WriteString("\n| Parameter | Meaning |\n|---|---|\n")
-		for _, argument := range docArgument.FindAllStringSubmatch(parts[i+1], -1) {
-			w.row("`"+argument[1]+"`", argument[2])
-		}
+	if len(ignored) > 0 {
+		fmt.Fprintf(w, "\nThese attributes are accepted and have no effect: %s.\n", strings.Join(ignored, ", "))
 	}
 }
 
