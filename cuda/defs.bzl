@@ -1,7 +1,7 @@
 """Rules for CUDA in which every GPU architecture is its own action."""
 
-load("//cuda/private:archs_info.bzl", _CudaArchsInfo = "CudaArchsInfo", _cuda_archs = "KNOWN_ARCHS")
 load("//cuda/private:conditions.bzl", _if_linux = "if_linux", _if_windows = "if_windows", _requires_cuda = "requires_cuda")
+load("//cuda/private/archs:info.bzl", _CudaArchsInfo = "CudaArchsInfo", _cuda_archs = "KNOWN_ARCHS")
 load("//cuda/private/rules:cc_import_versioned_sos.bzl", _cc_import_versioned_sos = "cc_import_versioned_sos")
 load("//cuda/private/rules:cuda_binary.bzl", _cuda_binary = "cuda_binary", _cuda_test = "cuda_test")
 load("//cuda/private/rules:cuda_device_link.bzl", _cuda_device_link = "cuda_device_link")

@@ -1,5 +1,7 @@
 """Helpers for `select()` and `target_compatible_with`."""
 
+visibility("//cuda/...")
+
 def requires_cuda():
     """Makes Bazel skip a target when CUDA is disabled, or when no toolkit is found.
 

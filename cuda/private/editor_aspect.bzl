@@ -1,14 +1,16 @@
-"""The aspect that //tools/compdb applies. For each target with CUDA files it writes lines of KEY=VALUE."""
+"""The aspect that //tools/compdb applies. For each target with CUDA files it writes words of the form KEY=VALUE."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//cuda/private/rules:editor.bzl", "EditorInfo")
+load("//cuda/private/compile:editor.bzl", "EditorInfo")
+
+visibility("//cuda/...")
 
 _EDGES = ["deps", "implementation_deps"]
 
 _DescribedInfo = provider("What was written for a target and its dependencies.", fields = {"files": "depset of File"})
 
 def _describe(ctx, lists):
-    args = ctx.actions.args().set_param_file_format("multiline")
+    args = ctx.actions.args().set_param_file_format("shell")
     for key, values in lists:
         args.add_all(values, format_each = key + "=%s")
     description = ctx.actions.declare_file(ctx.label.name + ".cuda_compdb")
@@ -37,12 +39,10 @@ def _own_files(target, ctx):
         toolkit = info.toolchain.headers
         description = _describe(ctx, [
             ("file", files),
-            ("arch", [front.virtual for front in info.options.front_ends]),
-            ("host-flag", info.toolchain_flags + info.options.host_copts),
-            ("copt", info.options.copts),
+            ("arch", info.virtual_archs),
             ("toolkit-version", [info.toolchain.tools.version]),
             ("toolkit-include", depset(transitive = [toolkit.includes, toolkit.system_includes, toolkit.external_includes])),
-        ] + _search_path(info.context) + [("define", info.local_defines)])
+        ] + _search_path(info.context) + [("define", info.local_defines)] + [("option\t" + name, words) for name, words in info.options.items()])
         return [depset([description] + info.inputs), info.context.headers, toolkit.headers]
     files = [file for file in files if file.extension in ("cu", "cuh")]
     if CcInfo in target and files:

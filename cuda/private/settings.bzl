@@ -1,7 +1,9 @@
 """The kinds of flag that bazel_skylib lacks."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-load(":archs_info.bzl", "CudaArchsInfo", "archs_info")
+load("//cuda/private/archs:info.bzl", "CudaArchsInfo", "archs_info")
+
+visibility("//cuda/...")
 
 def _repeatable_flag_impl(ctx):
     return [BuildSettingInfo(value = ctx.build_setting_value)]
@@ -20,4 +22,13 @@ archs_flag = rule(
     implementation = _archs_flag_impl,
     build_setting = config.string(flag = True),
     provides = [CudaArchsInfo],
+)
+
+def _selected_list_impl(ctx):
+    return [BuildSettingInfo(value = ctx.attr.value)]
+
+selected_list = rule(
+    doc = "Lets a rule read the result of a `select()` on one of Bazel's own flags.",
+    implementation = _selected_list_impl,
+    attrs = {"value": attr.string_list()},
 )

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func (b *bench) toolkitTarget() string {
@@ -52,19 +52,16 @@ func (b *bench) withStock(compiler string, libraries []library, jobs int, flags 
 	if err != nil {
 		return nil, err
 	}
-	times, failures := make([]float64, len(libraries)), make([]error, len(libraries))
-	slots := make(chan struct{}, jobs)
-	var running sync.WaitGroup
+	times := make([]float64, len(libraries))
+	var running errgroup.Group
+	running.SetLimit(jobs)
 	for i, l := range libraries {
-		slots <- struct{}{}
-		running.Add(1)
-		go func() {
-			defer running.Done()
-			times[i], failures[i] = timed(command(dir, append(b.stockCommand(compiler, l), flags...)...))
-			<-slots
-		}()
+		running.Go(func() (err error) {
+			times[i], err = timed(command(dir, append(b.stockCommand(compiler, l), flags...)...))
+			return err
+		})
 	}
-	running.Wait()
+	err = running.Wait()
 
 	seconds := map[string]float64{cleanChain: slices.Max(times)}
 	for i, l := range libraries {
@@ -77,5 +74,5 @@ func (b *bench) withStock(compiler string, libraries []library, jobs int, flags 
 			}
 		}
 	}
-	return seconds, errors.Join(failures...)
+	return seconds, err
 }

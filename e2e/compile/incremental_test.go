@@ -97,7 +97,7 @@ func TestWhichActionsRunAfterAnEdit(t *testing.T) {
 			expectDeviceSteps(t, "two more archs", ran, 2, 2)
 			ran = p.ran(t, "whole", harness.Flag("host_copts", "-Wshadow"))
 			expectDeviceSteps(t, "a host warning", ran, 0, 0)
-			harness.ExpectEqual(t, "a host warning: the host side is compiled again", ran["whole: CudaHost"]+ran["whole: CppCompile"] > 0, true)
+			harness.ExpectEqual(t, "a host warning: the host side is compiled again", ran["whole: CudaHost"] > 0, true)
 
 			// sm_90 has been built only in a list of three.
 			expectCacheHits(t, p, harness.Flag("archs", "sm_90"))
@@ -163,7 +163,7 @@ func TestOlderArchsSharePreprocessingUnderNVCC(t *testing.T) {
 		for _, action := range p.bazel.Aquery(t, "mnemonic(CudaPreprocess, //"+p.dir+":whole)", harness.Flag("archs", "sm_75;sm_80;sm_86;sm_89;sm_90;sm_100;sm_120")) {
 			var sides []string
 			for _, output := range action.Outputs {
-				if side, isText := strings.CutSuffix(path.Base(output), ".ii"); isText {
+				if side, isText := strings.CutSuffix(path.Base(output), path.Ext(action.Outputs[0])); isText {
 					sides = append(sides, strings.TrimPrefix(side, "compute_"))
 				}
 			}
@@ -211,7 +211,7 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 			"CudaCodegen":    {"cicc", "libdevice.10.bc"},
 			"CudaAssemble":   {"ptxas"},
 			"CudaBundle":     {"fatbinary"},
-			"CudaHost":       {"cudafe++"},
+			"CudaTranslate":  {"cudafe++"},
 			"CudaDeviceLink": {"libcudadevrt.a", "nvlink"},
 		},
 		"clang": {
@@ -243,7 +243,7 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 
 func TestNVCCsHostCompileTakesOnlyTheRuntimesHeaders(t *testing.T) {
 	p := newEditedPackage(t, harness.NVCC13)
-	compiles := p.bazel.Aquery(t, fmt.Sprintf("inputs('.*launch_stub.inc', mnemonic(CppCompile, //%s:base))", p.dir))
+	compiles := p.bazel.Aquery(t, fmt.Sprintf("inputs('.*launch_stub.inc', mnemonic(CudaHost, //%s:base))", p.dir))
 	if len(compiles) == 0 {
 		t.Fatal("no action compiles the host side")
 	}

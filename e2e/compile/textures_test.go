@@ -9,7 +9,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
 )
 
-// The rules leave clang's texture header out of the compiles that can do without it. These cannot.
+// The toolkit's texture functions reach clang's own through a macro, which a precompiled header must keep.
 func TestTexturesAreTheSameAsThePlainDrivers(t *testing.T) {
 	for _, pair := range []harness.Pair{harness.Clang19CUDA12, harness.Clang22CUDA13} {
 		t.Run(pair.String(), func(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 func TestVersionsOfAnOldClang(t *testing.T) {
 	bazel := harness.Shared(t).Bazel(harness.Clang19CUDA12)
 	// The notice's action must run or come from a cache, and not be up to date already.
-	notices, _ := filepath.Glob(bazel.Workspace.ExecPath("bazel-out/*/bin/external/*/cuda/private/notice/notice"))
+	notices, _ := filepath.Glob(bazel.Workspace.ExecPath("bazel-out/*/bin/external/*/cuda/private/backends/version_notice"))
 	for _, notice := range notices {
 		if err := os.Remove(notice); err != nil {
 			t.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/ar"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/ar"
 )
 
 // archiveVerb merges static libraries into one. The toolchain's archiver would nest them.

@@ -1,31 +1,29 @@
 package main
 
 import (
-	"errors"
 	"flag"
-	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/devicelink"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/devicelink"
 )
 
 // assembleVerb runs ptxas for one real arch.
 func assembleVerb(flags *flag.FlagSet) func(*job) error {
 	ptxas := flags.String("ptxas", "", "the assembler")
-	step := flags.String("step", "", "the plan's flags")
+	stepPath := flags.String("step", "", "the plan's flags")
 	ptx := flags.String("ptx", "", "the input")
+	named := list(flags, "named", "a file that the flags may name")
 	checkOnly := flags.Bool("check-only", false, "only parse the PTX, and write an empty output")
 
 	return func(j *job) error {
-		stepFlags, err := facts.ReadFlags(*step)
+		step, err := facts.ReadStep(*stepPath)
 		if err != nil {
 			return err
 		}
 		output := j.Output(j.output)
-		args := append(slices.Clip(stepFlags), j.Abs(*ptx))
+		args := append(j.AbsNamed(step.GetFlags(), *named), j.Abs(*ptx))
 		if !*checkOnly {
 			args = append(args, "-o", filepath.Base(output))
 		}
@@ -34,10 +32,7 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		if *checkOnly {
-			return os.WriteFile(output, nil, 0o666)
-		}
-		if info, err := os.Stat(output); err != nil || info.Size() == 0 {
-			return errors.New("ptxas reported success and wrote no cubin")
+			return j.Empty(j.output)
 		}
 		return nil
 	}

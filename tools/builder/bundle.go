@@ -9,25 +9,27 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/complete"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 // bundleVerb packs cubins and PTX into a fatbin, bare or in a data object.
 func bundleVerb(flags *flag.FlagSet) func(*job) error {
 	source := declareUnit(flags)
 	fatbinary := flags.String("fatbinary", "", "the bundler")
-	step := flags.String("step", "", "the plan's flags")
+	stepPath := flags.String("step", "", "the plan's flags")
 	images := list(flags, "image", "an arch, a tab and a file")
 	cpu := flags.String("cpu", "", "write a data object for this CPU")
 	relocatable := flags.Bool("rdc", false, "the device code is relocatable")
 
 	return func(j *job) error {
-		stepFlags, err := facts.ReadFlags(*step)
+		step, err := facts.ReadStep(*stepPath)
 		if err != nil {
 			return err
 		}
+		stepFlags := step.GetFlags()
 		if at := slices.Index(stepFlags, "--ident"); at >= 0 {
 			stepFlags[at] = "--ident=" + *source.name
 		}
@@ -67,5 +69,11 @@ func writeFatbin(j *job, fatbinary string, args, images []string, output string)
 		kind := map[string]string{".cubin": "elf", ".ptx": "ptx", ".ltoir": "nvvm"}[filepath.Ext(path)]
 		args = append(args, fmt.Sprintf("--image3=kind=%s,sm=%s,file=%s", kind, arch.Version(archName), name))
 	}
-	return j.Run(action.Command{Tool: fatbinary, Args: args, InScratch: true})
+	if err := j.Run(action.Command{Tool: fatbinary, Args: args, InScratch: true}); err != nil {
+		return err
+	}
+	if err := complete.Check(output); err != nil {
+		return fmt.Errorf("fatbinary reported success and wrote a fatbin, but %w; the disk may be full", err)
+	}
+	return nil
 }

@@ -3,39 +3,38 @@ package main
 import (
 	"flag"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
 )
 
-// codegenVerb compiles preprocessed text for one virtual arch, to PTX, to IR, or to both.
+// codegenVerb compiles a preprocessed source for one virtual arch, to PTX, to IR, or to both.
 func codegenVerb(flags *flag.FlagSet) func(*job) error {
-	compiler, source := declareClang(flags), declareUnit(flags)
-	step := flags.String("step", "", "the plan's flags")
-	text := flags.String("text", "", "the preprocessed source")
-	macros := flags.String("macros", "", "the macros that clang must define")
-	cicc := flags.String("cicc", "", "nvcc's device compiler")
+	selected, source, precompiled := declareBackend(flags), declareUnit(flags), declarePrecompiled(flags)
+	stepPath := flags.String("step", "", "the plan's flags")
+	preprocessed := flags.String("preprocessed", "", "what the preprocess verb wrote")
 	ptx := flags.String("ptx", "", "where to write PTX")
 	ir := flags.String("ir", "", "where to write IR for link-time optimisation")
-	stub := flags.String("stub", "", "where to write nvcc's launch stub")
+	stub := flags.String("stub", "", "where to write the launch stub")
+	stubKey := flags.String("stub-key", "", "where to write what stands for it where line numbers do not matter")
 
 	return func(j *job) error {
-		stepFlags, err := facts.ReadFlags(*step)
+		compiler, err := open[backend.Backend](j, selected)
 		if err != nil {
 			return err
 		}
-		out := nvcc.DeviceOutputs{PTX: j.optionalOutput(*ptx), IR: j.optionalOutput(*ir), Stub: j.optionalOutput(*stub)}
-		if compiler.selected() {
-			compile := clang.DeviceCompile{Flags: stepFlags, Unit: source.unit(j), Source: *source.path, Text: *text}
-			err = generateWithClang(j, compiler, compile, *macros, out.PTX, out.IR)
-		} else {
-			front := nvcc.FrontEnd{Tool: *cicc, Flags: stepFlags, Unit: source.unit(j), Source: *source.path, Text: *text}
-			err = front.GenerateDevice(j.Action, *compiler.libdevice, out)
+		step, err := facts.ReadStep(*stepPath)
+		if err != nil {
+			return err
 		}
+		out := backend.Device{
+			Preprocessed: backend.Preprocessed{Step: step, Unit: source.unit(j), Source: *source.path, Path: *preprocessed},
+			Precompiled:  *precompiled,
+			PTX:          j.optionalOutput(*ptx), IR: j.optionalOutput(*ir), Stub: j.optionalOutput(*stub), StubKey: j.optionalOutput(*stubKey),
+		}
+		err = compiler.GenerateDevice(out)
 		if err == nil && strings.HasSuffix(*ptx, ".ptx") && strings.Contains(*source.path, `"`) {
 			return replaceQuotesInFileNames(j, out.PTX)
 		}
@@ -55,26 +54,4 @@ func replaceQuotesInFileNames(j *job, ptx string) error {
 		}
 		return strings.ReplaceAll(line, `\"`, "'")
 	})
-}
-
-func generateWithClang(j *job, compiler clangFlags, compile clang.DeviceCompile, macros, ptx, ir string) error {
-	macroFlags, err := facts.ReadFlags(macros)
-	if err != nil {
-		return err
-	}
-	compile.Flags = slices.Concat(macroFlags, compile.Flags)
-	driver, err := compiler.driver(j)
-	if err != nil {
-		return err
-	}
-	if ptx != "" {
-		if err := driver.GeneratePTX(compile, ptx); err != nil {
-			return err
-		}
-		compile.Flags = append(compile.Flags, "-w") // They have been printed.
-	}
-	if ir == "" {
-		return nil
-	}
-	return driver.GenerateIR(compile, ir)
 }

@@ -8,15 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/devicelink"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/devicelink"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // deviceLinkVerb links the relocatable device code of a closure for one arch.
 func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 	var link devicelink.Link
-	compiler := declareClang(flags)
+	compiler := declareBackend(flags)
 	flags.StringVar(&link.Arch, "arch", "", "the arch")
 	flags.StringVar(&link.Nvlink, "nvlink", "", "the linker")
 	flags.StringVar(&link.Ptxas, "ptxas", "", "the assembler, for link-time optimisation")
@@ -30,14 +32,18 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 	inputs := list(flags, "input", "a label, a tab and a cubin, PTX or IR file")
 	prebuilt := list(flags, "prebuilt", "a label, an archive or object, and its facts, with tabs between")
 	sealed := list(flags, "sealed", "a label whose device code another link holds")
-	options := list(flags, "option", "one of device_linkopts")
+	inner := flags.String("inner-label", "", "the label by which a program's own files are known, and which users should not see")
+	linkOptions := list(flags, "option", "one of device_linkopts")
 
 	return func(j *job) error {
 		machine, err := elfobj.MachineFor(*cpu)
 		if err != nil {
 			return err
 		}
-		link.Action, link.Machine, link.Plan, link.Options = j.Action, machine, &facts.LinkPlan{}, unwrapLinkOptions(*options)
+		link.Action, link.Machine, link.Plan = j.Action, machine, &facts.LinkPlan{}
+		if link.Options, err = options.ForNvlink(*linkOptions); err != nil {
+			return err
+		}
 		if err := facts.Read(*step, link.Plan); err != nil {
 			return err
 		}
@@ -47,8 +53,13 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		isSealed := set(*sealed)
 		link.Inputs = slices.DeleteFunc(all, func(input devicelink.Input) bool { return isSealed[input.Label] })
-		if compiler.selected() {
-			if link.Clang, err = compiler.driver(j); err != nil {
+		for i, input := range link.Inputs {
+			if input.Label == *inner {
+				link.Inputs[i].Label = j.label
+			}
+		}
+		if compiler.name != "" {
+			if link.IRLinker, err = open[backend.IRLinker](j, compiler); err != nil {
 				return err
 			}
 		}
@@ -65,28 +76,12 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 			return fmt.Errorf("the device link for %s failed:\n  %s", link.Arch, strings.Join(result.GetErrors(), "\n  "))
 		}
 		if _, err := os.Stat(cubin); errors.Is(err, os.ErrNotExist) || len(result.GetErrors()) > 0 {
-			if err := os.WriteFile(cubin, nil, 0o666); err != nil {
+			if err := j.Empty(j.output); err != nil {
 				return err
 			}
 		}
 		return facts.Write(j.Output(*resultOutput), result)
 	}
-}
-
-// unwrapLinkOptions accepts options as they are written for nvcc.
-func unwrapLinkOptions(options []string) []string {
-	var plain []string
-	for _, option := range options {
-		for _, wrapper := range []string{"-Xnvlink", "--nvlink-options"} {
-			if rest, wrapped := strings.CutPrefix(option, wrapper); wrapped {
-				option = strings.TrimPrefix(rest, "=")
-			}
-		}
-		if option != "" {
-			plain = append(plain, option)
-		}
-	}
-	return plain
 }
 
 func linkInputs(own, prebuilt []string) ([]devicelink.Input, error) {

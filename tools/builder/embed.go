@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 // embedVerb puts a module file into a data object, and declares it as a C array in a header.

@@ -3,7 +3,7 @@ package main
 import (
 	"flag"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
 )
 
 // entriesVerb writes the registration code that clang's new offload driver leaves out of a relocatable object.

@@ -3,15 +3,13 @@ package main
 import (
 	"flag"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/clang"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/depfile"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/includes"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend/clang"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend/nvcc"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // list declares a flag that may be repeated.
@@ -22,6 +20,18 @@ func list(flags *flag.FlagSet, name, usage string) *[]string {
 		return nil
 	})
 	return &values
+}
+
+// pairs declares a flag that may be repeated, and whose value is a key, a tab and any text.
+func pairs(flags *flag.FlagSet, name, usage string, add func(key, text string)) {
+	flags.Func(name, usage, func(value string) error {
+		key, text, found := strings.Cut(value, "\t")
+		if !found {
+			return fmt.Errorf("%q has no tab", value)
+		}
+		add(key, text)
+		return nil
+	})
 }
 
 // fields splits a value whose parts are separated by tabs, which no label or path holds.
@@ -41,23 +51,41 @@ func (j *job) optionalOutput(path string) string {
 	return j.Output(path)
 }
 
-// clangFlags select clang. Without them a verb works for nvcc.
-type clangFlags struct {
-	path, toolkitVersion, libdevice *string
+var backends = map[options.Compiler]func(backend.Config) (backend.Backend, error){
+	options.Clang: clang.New,
+	options.NVCC:  nvcc.New,
 }
 
-func declareClang(flags *flag.FlagSet) clangFlags {
-	return clangFlags{
-		path:           flags.String("clang", "", "the CUDA compiler, if it is clang"),
-		toolkitVersion: flags.String("toolkit-version", "", "the toolkit's version"),
-		libdevice:      flags.String("libdevice", "", "the toolkit's libdevice.10.bc"),
+// backendFlags select the CUDA compiler.
+type backendFlags struct {
+	name   options.Compiler
+	config backend.Config
+}
+
+func declareBackend(flags *flag.FlagSet) *backendFlags {
+	b := &backendFlags{config: backend.Config{Tools: map[string]string{}}}
+	flags.StringVar((*string)(&b.name), "backend", "", "nvcc or clang")
+	flags.StringVar(&b.config.ToolkitVersion, "toolkit-version", "", "the toolkit's version")
+	pairs(flags, "tool", "a name, a tab and a path", func(name, path string) { b.config.Tools[name] = path })
+	return b
+}
+
+// open returns the back end as a T, which is backend.Backend or one of the interfaces that only some have.
+func open[T any](j *job, b *backendFlags) (T, error) {
+	var none T
+	if backends[b.name] == nil {
+		return none, fmt.Errorf("there is no back end called %q", b.name)
 	}
-}
-
-func (c clangFlags) selected() bool { return *c.path != "" }
-
-func (c clangFlags) driver(j *job) (*clang.Driver, error) {
-	return clang.NewDriver(j.Action, *c.path, *c.toolkitVersion, *c.libdevice)
+	b.config.Action = j.Action
+	opened, err := backends[b.name](b.config)
+	if err != nil {
+		return none, err
+	}
+	wanted, ok := opened.(T)
+	if !ok {
+		return none, fmt.Errorf("%s has no such step", b.name)
+	}
+	return wanted, nil
 }
 
 // unitFlags name one source.
@@ -76,62 +104,17 @@ func (u unitFlags) unit(j *job) unit.Unit {
 	return unit.Unit{Label: j.label, Source: *u.name}
 }
 
-// headerFlags are for the verbs that read a source and its headers.
-type headerFlags struct {
-	defines, quoteDirs, dirs, systemDirs, headers *[]string
-	unusedList                                    *string
+func declarePrecompiled(flags *flag.FlagSet) *backend.Precompiled {
+	var header backend.Precompiled
+	flags.StringVar(&header.Header, "pch", "", "a precompiled header")
+	flags.StringVar(&header.Facts, "pch-facts", "", "what it stands for")
+	return &header
 }
 
-func declareHeaders(flags *flag.FlagSet) headerFlags {
-	return headerFlags{
-		defines:    list(flags, "define", "a macro"),
-		quoteDirs:  list(flags, "iquote", "a directory for quoted includes"),
-		dirs:       list(flags, "include-dir", "an include directory"),
-		systemDirs: list(flags, "isystem", "a system include directory"),
-		headers:    list(flags, "header", "a declared header"),
-		unusedList: flags.String("unused-list", "", "where to list the declared headers that were not read"),
+// sideName is for messages. side is "host", or a virtual arch.
+func sideName(side string) string {
+	if side == "host" {
+		return "on the host side"
 	}
-}
-
-func (h headerFlags) macros() []string {
-	var flags []string
-	for _, define := range *h.defines {
-		flags = append(flags, "-D"+define)
-	}
-	return flags
-}
-
-// inputArgs make a compiler read the source and record which headers it opens.
-func (h headerFlags) inputArgs(j *job, source string) []string {
-	files := append([]string{j.output}, *h.headers...)
-	return slices.Concat(
-		includes.Flags("-iquote", *h.quoteDirs, files),
-		includes.Flags("-I", *h.dirs, files),
-		includes.Flags("-isystem", *h.systemDirs, files),
-		[]string{"-MD", "-MT", "output", "-MF", j.Scratch("deps.d"), source})
-}
-
-// takeDepfile returns the list of what the last compiler that had inputArgs opened. It removes the file,
-// because ext4 flushes one that the next run overwrites.
-func takeDepfile(j *job) (string, error) {
-	text, err := action.ReadString(j.Scratch("deps.d"))
-	if err != nil {
-		return "", err
-	}
-	return text, os.Remove(j.Scratch("deps.d"))
-}
-
-// writeUnused tells Bazel which headers may change without running this action again. An action that
-// runs the compiler several times gives the depfiles of the earlier runs.
-func (h headerFlags) writeUnused(j *job, source string, earlier ...string) error {
-	last, err := takeDepfile(j)
-	if err != nil {
-		return err
-	}
-	read := []string{source}
-	// Most archs read the same files.
-	for _, text := range slices.Compact(append(earlier, last)) {
-		read = append(read, depfile.Parse(text)...)
-	}
-	return os.WriteFile(j.Output(*h.unusedList), []byte(strings.Join(includes.Unused(*h.headers, read), "\n")), 0o666)
+	return "on the device side (" + side + ")"
 }

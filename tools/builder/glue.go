@@ -4,10 +4,10 @@ import (
 	"flag"
 	"slices"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/glue"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 // glueVerb writes the host side of a device link: C code that registers it, an object with its fatbin,

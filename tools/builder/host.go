@@ -1,41 +1,56 @@
 package main
 
 import (
+	"errors"
 	"flag"
-	"slices"
+	"io/fs"
+	"os"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 )
 
-// hostVerb makes the host side of a source: an object with clang, and C++ for the toolchain to compile with nvcc.
+// hostVerb compiles the host side of a source to an object.
 func hostVerb(flags *flag.FlagSet) func(*job) error {
-	compiler, source, headers := declareClang(flags), declareUnit(flags), declareHeaders(flags)
+	selected, source, headers, precompiled := declareBackend(flags), declareUnit(flags), declareHeaders(flags), declarePrecompiled(flags)
 	step := flags.String("step", "", "the plan's flags")
 	pic := flags.Bool("pic", false, "write position-independent code")
-	cudafe := flags.String("cudafe", "", "nvcc's host front end")
-	text := flags.String("text", "", "the preprocessed source, for cudafe++")
+	stub := flags.String("stub", "", "the launch stub that a translated source includes")
+	notes := flags.String("gcno", "", "where the compiler writes coverage notes, if its flags ask for them")
 
 	return func(j *job) error {
-		stepFlags, err := facts.ReadFlags(*step)
+		compiler, err := open[backend.Backend](j, selected)
 		if err != nil {
 			return err
 		}
-		if !compiler.selected() {
-			front := nvcc.FrontEnd{Tool: *cudafe, Flags: stepFlags, Unit: source.unit(j), Source: *source.path, Text: *text}
-			return front.GenerateHost(j.Action, j.Output(j.output))
-		}
-		driver, err := compiler.driver(j)
+		reading, err := headers.reading(j, *step, *source.path)
 		if err != nil {
 			return err
 		}
-		if *pic {
-			stepFlags = append(stepFlags, "-fPIC")
+		// Instrumented code names its counters' file after the object, so that cannot be written under another name.
+		output := j.output
+		if *notes == "" {
+			output = j.Output(j.output)
 		}
-		err = driver.CompileHost(slices.Concat(headers.macros(), stepFlags), headers.inputArgs(j, *source.path), source.unit(j), j.Output(j.output))
+		read, err := compiler.CompileHost(backend.HostCompile{
+			Reading: withPIC(reading, *pic), Unit: source.unit(j), Precompiled: *precompiled, Stub: *stub, Output: output,
+		})
 		if err != nil {
 			return err
 		}
-		return headers.writeUnused(j, *source.path)
+		if _, err := os.Stat(*notes); *notes != "" && errors.Is(err, fs.ErrNotExist) {
+			// As Bazel does, for a toolchain whose coverage is in LLVM's format.
+			if err := os.WriteFile(*notes, nil, 0o666); err != nil {
+				return err
+			}
+		}
+		return headers.account(j, compiler, read, *source.path)
 	}
+}
+
+// withPIC puts -fPIC where cc_library has it.
+func withPIC(reading backend.Reading, pic bool) backend.Reading {
+	if pic {
+		reading.Step.Flags = append(reading.Step.Flags, "-fPIC")
+	}
+	return reading
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/prebuilt"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/prebuilt"
 )
 
 // importVerb checks a prebuilt archive or object and lists its device modules.

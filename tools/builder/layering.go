@@ -9,23 +9,30 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/layering"
 )
 
 // layeringVerb refuses an include of a header that no direct dependency offers.
 func layeringVerb(flags *flag.FlagSet) func(*job) error {
-	side, source := declareSide(flags), declareUnit(flags)
+	selected, headers, source := declareBackend(flags), declareHeaders(flags), declareUnit(flags)
+	side := flags.String("side", "", "host, or a virtual arch")
+	step := flags.String("step", "", "the plan's flags")
 	own := list(flags, "own", "a header of the target")
 	allowed := list(flags, "allowed", "a header of a direct dependency or of the toolkit")
 	public := list(flags, "public", "a label, a tab and one of its public headers")
 	private := list(flags, "private", "a label, a tab and one of its private headers")
 
 	return func(j *job) error {
-		layers := layering.New(*side.headers.headers, append(*own, *source.path), *allowed)
+		layers := layering.New(*headers.headers, append(*own, *source.path), *allowed)
 		if err := errors.Join(addOwners(*public, layers.AddPublic), addOwners(*private, layers.AddPrivate)); err != nil {
 			return err
 		}
-		args, err := side.args(j, *source.path, "-E", "-dI", "-w")
+		compiler, err := open[backend.Backend](j, selected)
+		if err != nil {
+			return err
+		}
+		reading, err := headers.reading(j, *step, *source.path)
 		if err != nil {
 			return err
 		}
@@ -36,7 +43,7 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		defer text.Close()
 		var messages string
-		failure := side.withCommand(j, args, func(command action.Command) (err error) {
+		read, failure := compiler.WithPreprocessor(reading, []string{"-E", "-dI", "-w"}, func(command action.Command) (err error) {
 			command.Stdout = text
 			messages, err = j.Capture(command)
 			return err
@@ -50,19 +57,19 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 			fmt.Fprint(j.Stderr, messages)
 			return failure
 		}
-		found, err := layering.Includes(io.NewSectionReader(text, 0, size), layering.SearchPathOf(args))
+		found, err := layering.Includes(io.NewSectionReader(text, 0, size), layering.SearchPathOf(reading.Flags()))
 		if err != nil {
 			return err
 		}
 		if faults := layers.Check(found); len(faults) > 0 {
-			return fmt.Errorf("layering_check fails %s:\n  %s", side, strings.Join(faults, "\n  "))
+			return fmt.Errorf("layering_check fails %s:\n  %s", sideName(*side), strings.Join(faults, "\n  "))
 		}
 		if failure == nil {
-			err = side.headers.writeUnused(j, *source.path)
+			err = headers.account(j, compiler, read, *source.path)
 		} else {
-			err = os.WriteFile(j.Output(*side.headers.unusedList), nil, 0o666)
+			err = headers.writeUnused(j, nil)
 		}
-		return errors.Join(err, os.WriteFile(j.Output(j.output), nil, 0o666))
+		return errors.Join(err, j.Empty(j.output))
 	}
 }
 

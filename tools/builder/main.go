@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/complete"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // A verb declares its flags and returns what runs once they are parsed.
@@ -34,7 +36,11 @@ var verbs = map[string]verb{
 	"parse-header": parseHeaderVerb,
 	"plan":         planVerb,
 	"preprocess":   preprocessVerb,
-	"versions":     versionsVerb,
+	"notice":       noticeVerb,
+	"precompile":   precompileVerb,
+	"verify":       verifyVerb,
+	"verify-link":  verifyLinkVerb,
+	"translate":    translateVerb,
 }
 
 // job is what every verb is given.
@@ -87,10 +93,13 @@ func run(ctx context.Context, args []string, stderr io.Writer) error {
 	if err := perform(&j); err != nil {
 		return fmt.Errorf("%s: %w", j.label, err)
 	}
-	return j.Commit()
+	if err := j.Commit(complete.Check); err != nil {
+		return fmt.Errorf("%s: %w", j.label, err)
+	}
+	return nil
 }
 
-// expandParams reads the file that Bazel writes, an argument to a line, when a command line is too long.
+// expandParams reads the file that Bazel writes when a command line is too long.
 func expandParams(args []string) ([]string, error) {
 	var expanded []string
 	for _, arg := range args {
@@ -99,11 +108,15 @@ func expandParams(args []string) ([]string, error) {
 			expanded = append(expanded, arg)
 			continue
 		}
-		text, err := action.ReadString(path)
+		text, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		expanded = append(expanded, strings.Split(strings.TrimSuffix(text, "\n"), "\n")...)
+		words, err := options.ShellWords(string(text))
+		if err != nil {
+			return nil, fmt.Errorf("%s %w", path, err)
+		}
+		expanded = append(expanded, words...)
 	}
 	return expanded, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 // assembleWith runs the assemble verb over a script that plays a ptxas that misbehaves, which the real one
@@ -21,9 +22,10 @@ func assembleWith(ctx context.Context, t *testing.T, script string, flags ...str
 	t.Chdir(t.TempDir())
 	setup := errors.Join(
 		os.Mkdir("out", 0o777),
+		action.WriteFile("whole", elfobj.Data{}.Write),
 		os.WriteFile("ptxas", []byte("#!/bin/sh\nfor output; do :; done\n"+script), 0o777),
-		os.WriteFile("params", []byte("--ptxas=ptxas\n--step=step\n--ptx=a b.ptx\n"), 0o666),
-		facts.WriteFlags("step", []string{"-m64"}),
+		os.WriteFile("params", []byte("--ptxas=ptxas\n--step=step\n'--ptx=a b.ptx'\n"), 0o666),
+		facts.Write("step", &facts.Step{Flags: []string{"-m64"}}),
 	)
 	if setup != nil {
 		t.Fatal(setup)
@@ -35,14 +37,14 @@ func assembleWith(ctx context.Context, t *testing.T, script string, flags ...str
 }
 
 func TestSuccessLeavesOnlyTheOutput(t *testing.T) {
-	left, stderr, err := assembleWith(t.Context(), t, `echo cubin >"$output"; echo "$2: a warning"`)
+	left, stderr, err := assembleWith(t.Context(), t, `cp ../../whole "$output"; echo "$2: a warning"`)
 	if err != nil || len(left) != 1 || left[0] != "out/a.cubin" || stderr != "a b.ptx: a warning\n" {
 		t.Errorf("left %v, printed %q, returned %v", left, stderr, err)
 	}
 }
 
 func TestVerbosePrintsTheCommandAndItsTime(t *testing.T) {
-	_, stderr, err := assembleWith(t.Context(), t, `sleep 0.05; echo cubin >"$output"`, "--verbose")
+	_, stderr, err := assembleWith(t.Context(), t, `sleep 0.05; cp ../../whole "$output"`, "--verbose")
 	command, took, _ := strings.Cut(strings.TrimSpace(stderr), "\n# took ")
 	if duration, _ := time.ParseDuration(took); err != nil || !strings.HasPrefix(command, "ptxas -m64 ") || duration < 50*time.Millisecond {
 		t.Errorf("printed %q, returned %v", stderr, err)
@@ -54,7 +56,9 @@ func TestFailureLeavesNothing(t *testing.T) {
 		`echo half >"$output"; echo error; exit 1`: action.ErrReported.Error(),
 		`echo half >"$output"; exit 3`:             "//a:b: ptxas: exit status 3",
 		`echo half >"$output"; kill -KILL $$`:      "lack of memory",
-		`: >"$output"`:                             "wrote no cubin",
+		`: >"$output"`:                             "it is incomplete",
+		`head -c -8 ../../whole >"$output"`:        "it is incomplete",
+		`true`:                                     "no tool wrote out/a.cubin",
 	} {
 		left, _, err := assembleWith(t.Context(), t, script)
 		if err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {

@@ -7,56 +7,36 @@ import (
 	"os"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
 )
 
 // parseHeaderVerb compiles a source that only includes one header, as far as it takes to find its errors.
 func parseHeaderVerb(flags *flag.FlagSet) func(*job) error {
-	side, header := declareSide(flags), declareUnit(flags)
-	tool := flags.String("front-end", "", "cudafe++ or cicc")
-	step := flags.String("front-end-step", "", "the plan's flags for it")
+	selected, headers, header := declareBackend(flags), declareHeaders(flags), declareUnit(flags)
+	side := flags.String("side", "", "host, or a virtual arch")
+	step := flags.String("step", "", "the plan's flags for the step that reads sources")
+	nextStep := flags.String("next-step", "", "the plan's flags for the step after it")
 
 	return func(j *job) error {
-		// Given the header itself, compilers warn of #pragma once and of all that it does not use.
-		source := j.Scratch("alone.cu")
-		err := os.WriteFile(source, nil, 0o666)
+		compiler, err := open[backend.Backend](j, selected)
 		if err != nil {
 			return err
 		}
-		if side.compiler.selected() {
-			err = runSide(j, side, source, "-include", *header.path, "-fsyntax-only", "-Wno-unused-function")
-		} else {
-			err = parseWithNVCC(j, side, *header.path, *step, nvcc.FrontEnd{Tool: *tool, Unit: header.unit(j), Source: source})
+		// Given the header itself, compilers warn of #pragma once and of all that it does not use.
+		source := j.Scratch("alone.cu")
+		reading, readErr := headers.reading(j, *step, source)
+		next, nextErr := facts.ReadStep(*nextStep)
+		if err := errors.Join(readErr, nextErr, os.WriteFile(source, nil, 0o666)); err != nil {
+			return err
 		}
+		read, err := compiler.ParseHeader(reading, backend.HeaderCheck{Header: *header.path, Unit: header.unit(j), IsHost: *side == "host", Next: next})
 		if errors.Is(err, action.ErrReported) {
 			return fmt.Errorf("%s does not compile alone %s. Fix the error above, or add the #include that it lacks. "+
-				"If it is not meant to stand alone, move it to textual_hdrs", *header.name, side)
+				"If it is not meant to stand alone, move it to textual_hdrs", *header.name, sideName(*side))
 		} else if err != nil {
 			return err
 		}
-		return errors.Join(side.headers.writeUnused(j, *header.path), os.WriteFile(j.Output(j.output), nil, 0o666))
+		return errors.Join(headers.account(j, compiler, read, *header.path, source), j.Empty(j.output))
 	}
-}
-
-func runSide(j *job, side sideFlags, source string, more ...string) error {
-	args, err := side.args(j, source, more...)
-	if err != nil {
-		return err
-	}
-	return side.withCommand(j, args, j.Run)
-}
-
-func parseWithNVCC(j *job, side sideFlags, header, step string, front nvcc.FrontEnd) (err error) {
-	front.Text = j.Scratch("alone.ii")
-	if front.Flags, err = facts.ReadFlags(step); err != nil {
-		return err
-	}
-	if err := runSide(j, side, front.Source, "-include", header, "-o", front.Text); err != nil {
-		return err
-	}
-	if side.isHost() {
-		return front.GenerateHost(j.Action, j.Scratch("alone.cpp"))
-	}
-	return front.GenerateDevice(j.Action, *side.compiler.libdevice, nvcc.DeviceOutputs{PTX: j.Scratch("alone.ptx")})
 }

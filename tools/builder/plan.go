@@ -3,40 +3,51 @@ package main
 import (
 	"flag"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/plan"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // planVerb writes the flags of a target's later steps, each to a file of its own, so that a change
 // reruns only the steps whose flags it changes.
 func planVerb(flags *flag.FlagSet) func(*job) error {
-	var request plan.Request
-	compiler := declareClang(flags)
-	flags.StringVar(&request.Compiler, "nvcc", "", "the CUDA compiler, if it is nvcc")
-	flags.StringVar(&request.HostCompiler, "host-compiler", "", "the C++ toolchain's compiler")
+	var request backend.Request
+	compiler, lists := declareBackend(flags), map[options.Origin][]string{}
+	pairs(flags, "option", "the name of a list of options, a tab and a word", func(origin, word string) {
+		lists[options.Origin(origin)] = append(lists[options.Origin(origin)], word)
+	})
 	flags.BoolVar(&request.Relocatable, "rdc", false, "compile relocatable device code")
 	flags.BoolVar(&request.OptixIR, "optix-ir", false, "compile to OptiX IR")
+	flags.BoolVar(&request.PIC, "pic", false, "the host side may be position-independent")
+	flags.BoolVar(&request.NewOffloadDriver, "new-offload-driver", false, "use clang's new offload driver")
+	flags.BoolVar(&request.LinksOpenMP, "links-openmp", false, "the target links an OpenMP runtime of its own choice")
+	uninstrumented := flags.Bool("uninstrumented", false, "`bazel coverage` leaves this target out")
+	shared := flags.Bool("shared", false, "the plan is for all targets, and has one step")
 	cpu := flags.String("cpu", "", "the target's CPU")
-	newDriver := flags.Bool("new-offload-driver", false, "use clang's new offload driver")
 	toolkitArchs := list(flags, "toolkit-arch", "an arch that the toolkit supports")
-	toolchainFlags := list(flags, "toolchain-flag", "a flag of the C++ toolchain")
-	hostFlags := list(flags, "host-flag", "one of host_copts")
-	copts := list(flags, "copt", "one of copts")
-	ptxasOpts := list(flags, "ptxasopt", "one of ptxasopts")
 	frontEnds := list(flags, "front-end", "compute_N:CODE,...")
 	steps := list(flags, "step", "a file to write; its name says for which step")
-	link := flags.Bool("link", false, "plan a device link: the output is its plan, and the one step its bundle")
+	forC := flags.String("c-flags", "", "where to write a response file for the sources in C")
+	link := flags.String("link", "", "plan a device link, and write that plan here; the one step is its bundle")
 	lto := flags.Bool("lto", false, "the link has IR among its inputs")
 
-	return func(j *job) error {
-		request.ToolchainFlags, request.HostFlags, request.Copts, request.PtxasOpts = *toolchainFlags, *hostFlags, *copts, *ptxasOpts
-		request.ToolkitVersion, request.ToolkitArchs = *compiler.toolkitVersion, *toolkitArchs
+	plan := func(j *job) (err error) {
+		parser := options.Parser{Compiler: compiler.name, ReadFile: os.ReadFile}
+		if request.Options, err = parser.Parse(lists); err != nil {
+			return err
+		}
+		if *uninstrumented {
+			request.Options = request.Options.Where(func(o options.Option) bool { return o.Trait != options.Coverage || !o.Origin.IsGlobal() })
+		}
+		request.ToolkitArchs = *toolkitArchs
 		if own := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]; *cpu != own {
 			request.HostTriple = *cpu + "-linux-gnu"
 		}
@@ -47,63 +58,70 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 			}
 			request.FrontEnds = append(request.FrontEnds, front)
 		}
-		if *link {
-			return planLink(j, compiler, request, *lto, *steps)
+		if *link != "" {
+			return planLink(j, compiler, request, *lto, *link, *steps)
 		}
-		return planCompile(j, compiler, request, *newDriver, append(*steps, j.output))
+		for _, notice := range slices.Compact(parser.Notices) {
+			fmt.Fprintf(j.Stderr, "%s: note: %s.\n", j.label, notice)
+		}
+		if *forC != "" {
+			if err := action.WriteResponseFile(j.Output(*forC), request.Options.ForC().Words()); err != nil {
+				return err
+			}
+		}
+		return planCompile(j, compiler, request, *steps)
+	}
+
+	return func(j *job) error {
+		if !*shared {
+			return plan(j)
+		}
+		// Each target's own plan says what is wrong, and names the target. An empty step makes no precompiled header.
+		j.Stderr = io.Discard
+		if plan(j) == nil {
+			return nil
+		}
+		return facts.Write(j.Output(j.output), &facts.Step{})
 	}
 }
 
-func planCompile(j *job, compiler clangFlags, request plan.Request, newDriver bool, files []string) error {
-	if !compiler.selected() {
-		steps, err := nvcc.Plan(j.Action, request)
-		if err != nil {
-			return err
-		}
-		return writeSteps(j, steps, files)
+func planCompile(j *job, flags *backendFlags, request backend.Request, files []string) error {
+	if len(files) == 0 {
+		return nil
 	}
-	driver, err := compiler.driver(j)
+	compiler, err := open[backend.Backend](j, flags)
 	if err != nil {
 		return err
 	}
-	steps, err := driver.Plan(request, newDriver)
+	steps, err := compiler.Plan(request)
 	if err != nil {
 		return err
 	}
 	return writeSteps(j, steps, files)
 }
 
-func planLink(j *job, compiler clangFlags, request plan.Request, lto bool, files []string) error {
-	ask := func() (*facts.LinkPlan, []string, error) { return nvcc.PlanLink(j.Action, request, lto) }
-	if compiler.selected() {
-		driver, err := compiler.driver(j)
-		if err != nil {
-			return err
-		}
-		ask = func() (*facts.LinkPlan, []string, error) { return driver.PlanLink(request) }
-	}
-	link, bundle, err := ask()
+func planLink(j *job, flags *backendFlags, request backend.Request, lto bool, output string, files []string) error {
+	compiler, err := open[backend.Backend](j, flags)
 	if err != nil {
 		return err
 	}
-	if err := facts.Write(j.Output(j.output), link); err != nil {
+	link, bundle, err := compiler.PlanLink(request, lto)
+	if err != nil {
 		return err
 	}
-	return writeSteps(j, plan.Plan{plan.Bundle: bundle}, files)
+	if err := facts.Write(j.Output(output), link); err != nil {
+		return err
+	}
+	return writeSteps(j, backend.Plan{backend.Bundle: {Flags: bundle}}, files)
 }
 
-func writeSteps(j *job, steps plan.Plan, files []string) error {
+func writeSteps(j *job, steps backend.Plan, files []string) error {
 	for _, file := range files {
-		name := filepath.Base(file)
-		stepFlags, planned := steps[name]
-		if !planned {
-			return fmt.Errorf("the compiler plans no %s step; remove the option in copts that leaves it out", name)
+		step := steps[filepath.Base(file)]
+		if step == nil {
+			return fmt.Errorf("the compiler plans no %s step; remove the option in copts that leaves it out", filepath.Base(file))
 		}
-		write := facts.WriteFlags
-		if name == plan.HostCompile {
-			write = action.WriteResponseFile
-		}
-		if err := write(j.Output(file), stepFlags); err != nil {
+		if err := facts.Write(j.Output(file), step); err != nil {
 			return err
 		}
 	}

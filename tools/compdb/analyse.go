@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // buildEvent is the part of the Build Event Protocol that leads to the aspect's files.
@@ -74,19 +76,26 @@ func analyse(client bazel, patterns, buildFlags []string, workspace string) (*pr
 }
 
 func parseDescription(text string) (*target, error) {
-	t := &target{}
+	t := &target{options: map[options.Origin][]string{}}
 	var version []string
 	lists := map[string]*[]string{
-		"file": &t.files, "arch": &t.archs, "host-flag": &t.hostFlags, "copt": &t.copts, "define": &t.defines,
+		"file": &t.files, "arch": &t.archs, "define": &t.defines,
 		"iquote": &t.quoteDirs, "include": &t.dirs, "isystem": &t.systemDirs,
 		"toolkit-include": &t.toolkitDirs, "toolkit-version": &version,
 	}
-	for line := range strings.Lines(text) {
-		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "=")
-		if lists[key] == nil {
-			return nil, fmt.Errorf("cannot read the line %q; does an option hold a line break?", line)
+	words, err := options.ShellWords(text)
+	if err != nil {
+		return nil, fmt.Errorf("the description %w", err)
+	}
+	for _, word := range words {
+		key, value, _ := strings.Cut(word, "=")
+		if origin, isOption := strings.CutPrefix(key, "option\t"); isOption {
+			t.options[options.Origin(origin)] = append(t.options[options.Origin(origin)], value)
+		} else if lists[key] != nil {
+			*lists[key] = append(*lists[key], value)
+		} else {
+			return nil, fmt.Errorf("cannot read %q; compdb must come from the same release as the rules", word)
 		}
-		*lists[key] = append(*lists[key], value)
 	}
 	t.toolkitVersion, t.isCUDA = strings.Join(version, ""), len(version) > 0
 	return t, nil

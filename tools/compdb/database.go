@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/google/renameio/v2"
 )
 
 type entry struct {
@@ -71,7 +73,11 @@ func mergeInto(path string, entries []entry) (int, error) {
 	if err := encoder.Encode(merged); err != nil {
 		return 0, err
 	}
-	return kept, replaceFile(resolved(path), content.Bytes())
+	// clangd must never read half a file, nor must that replace the user's.
+	if err := renameio.WriteFile(resolved(path), content.Bytes(), 0o644); err != nil {
+		return 0, fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return kept, nil
 }
 
 // resolved follows links: other tools name sources through the execution root, and the database may be a link itself.
@@ -80,22 +86,4 @@ func resolved(path string) string {
 		return target
 	}
 	return path
-}
-
-// replaceFile never leaves half a file, for clangd to read or in place of the user's.
-func replaceFile(path string, content []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".compdb")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(content)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -1,13 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/nvcc"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // plainArch is one that every supported clang and toolkit has.
@@ -15,29 +17,46 @@ const plainArch = "sm_75"
 
 // flags returns clang's flags for a target's files, whichever compiler builds them.
 func (p *project) flags(t *target, view string) ([]string, error) {
-	settings := t
-	if toolkit := p.toolkit(); !t.isCUDA && toolkit != nil {
+	archs, lists := t.archs, t.options
+	toolkit := p.toolkit()
+	borrows := !t.isCUDA && toolkit != nil
+	if borrows {
 		// A C++ library's CUDA headers are only ever compiled by the CUDA targets above it.
-		settings = &target{archs: toolkit.archs, hostFlags: slices.DeleteFunc(slices.Clone(toolkit.hostFlags), isMacro)}
+		archs, lists = toolkit.archs, toolkit.options
 	}
-	forHost, own, err := nvcc.SplitCopts(t.copts)
+	parser := options.Parser{Compiler: options.Clangd, ReadFile: p.readOptionsFile}
+	parsed, err := parser.Parse(lists)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.files[0], err)
 	}
-	flags := slices.Concat(viewFlags(view, settings.archs), []string{"-Wno-unknown-warning-option"})
+	if borrows {
+		own, err := parser.Parse(t.options)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.files[0], err)
+		}
+		parsed = append(parsed.Where(func(o options.Option) bool { return o.Origin.IsGlobal() && o.Route != options.Macro }), own...)
+	}
+	before, after := parsed.Around()
+	flags := slices.Concat(viewFlags(view, archs), []string{"-Wno-unknown-warning-option"}, p.forParsing(before))
 	for _, define := range t.defines {
 		flags = append(flags, "-D"+define)
 	}
-	flags = append(flags, p.forParsing(slices.Concat(settings.hostFlags, forHost, inClangSpelling(own)))...)
 	for i, dirs := range [][]string{t.quoteDirs, t.dirs, t.systemDirs} {
 		for _, dir := range dirs {
 			flags = append(flags, []string{"-iquote", "-I", "-isystem"}[i], p.locate(dir))
 		}
 	}
-	return flags, nil
+	return append(flags, p.forParsing(after)...), nil
 }
 
-func isMacro(flag string) bool { return strings.HasPrefix(flag, "-D") && flag != "-D" }
+// readOptionsFile gives nothing for a file that is not there: without analysis, its name may be unexpanded.
+func (p *project) readOptionsFile(path string) ([]byte, error) {
+	text, err := os.ReadFile(within(p.workspace, p.locate(path)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
 
 func viewFlags(view string, virtuals []string) []string {
 	var fronts []arch.FrontEnd
@@ -63,57 +82,18 @@ func viewFlags(view string, virtuals []string) []string {
 	return []string{side, "--offload-arch=" + strings.TrimSuffix(name, "f"), "-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=" + arch.List(fronts)}
 }
 
-// inClangSpelling rewrites those of nvcc's options that change how a source parses.
-func inClangSpelling(options []string) []string {
-	var flags []string
-	for i := 0; i < len(options); i++ {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(options[i], "-"), "=")
-		if (name == "std" || name == "default-stream") && !hasValue && i+1 < len(options) {
-			i++
-			value = options[i]
-		}
-		switch {
-		case name == "std":
-			flags = append(flags, "-std="+value)
-		case name == "default-stream" && value == "per-thread":
-			flags = append(flags, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1")
-		default:
-			flags = append(flags, options[i])
-		}
-	}
-	return flags
-}
-
-var (
-	pathFlag    = regexp.MustCompile(`^(-I|-isystem|-iquote|-idirafter|-include|-imacros|--sysroot|--gcc-toolchain)=?(.*)$`)
-	parsingFlag = regexp.MustCompile(`^(-[DU].|-std=|-stdlib=|--target=|-nostdinc|-pthread$|-W[a-z0-9+=-]+$|` +
-		`-f(no-)?(exceptions|rtti|signed-char|unsigned-char|char8_t|sized-deallocation|ms-extensions)$)`)
-)
-
-// forParsing keeps the flags that decide what a source means, or what is warned of. One that only gcc or
+// forParsing keeps the options that decide what a source means, or what is warned of. One that only gcc or
 // nvcc knows would be an error in every file.
-func (p *project) forParsing(flags []string) []string {
+func (p *project) forParsing(list options.List) []string {
 	var kept []string
-	for i := 0; i < len(flags); i++ {
-		flag, hasNext := flags[i], i+1 < len(flags)
-		switch match := pathFlag.FindStringSubmatch(flag); {
-		case strings.HasPrefix(flag, "-X") && !strings.Contains(flag, "="), flag == "-mllvm":
-			i++ // The next word is for another tool.
-		case (flag == "-D" || flag == "-U" || flag == "-target") && hasNext:
-			i++
-			kept = append(kept, flag, flags[i])
-		case match != nil && (match[2] != "" || hasNext):
-			if match[2] == "" {
-				i++
-				match[2] = flags[i]
-			}
-			if strings.HasPrefix(match[1], "--") {
-				kept = append(kept, match[1]+"="+p.locate(match[2]))
-			} else {
-				kept = append(kept, match[1], p.locate(match[2]))
-			}
-		case parsingFlag.MatchString(flag) && !strings.HasPrefix(flag, "-Werror"):
-			kept = append(kept, flag)
+	for _, o := range options.Split(list.Only(options.Host, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver).Words()) {
+		switch {
+		case o.Route == options.Search || o.Route == options.Forced:
+			kept = append(kept, o.Name, p.locate(o.Value))
+		case o.Name == "--sysroot" || o.Name == "--gcc-toolchain":
+			kept = append(kept, o.Name+"="+p.locate(o.Value))
+		case o.Route == options.Macro || o.Trait == options.Parsing || o.Name == "-W" && strings.HasPrefix(o.Words[0], "-W") && !strings.HasPrefix(o.Words[0], "-Werror"):
+			kept = append(kept, o.Words...)
 		}
 	}
 	return kept

@@ -7,12 +7,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // Each maps copts to what clangd should get for them.
 var translations = [][2]string{
-	{"-DA=f(1,2)", "-D A=f(1,2)"},
-	{"--define-macro B", "-D B"},
+	{"-DA=f(1,2)", "-DA=f(1,2)"},
+	{"--define-macro B", "-DB"},
 	{"-Iexternal/x", "-I /base/external/x"},
 	{"--pre-include=bazel-out/k8/bin/p.h", "-include /base/execroot/_main/bazel-out/k8/bin/p.h"},
 	{"--std c++20", "-std=c++20"},
@@ -20,6 +22,8 @@ var translations = [][2]string{
 	{"-Xcompiler=-Wall,-fno-rtti,-fno-canonical-system-headers", "-Wall -fno-rtti"},
 	{"--sysroot=external/root", "--sysroot=/base/external/root"},
 	{"-Werror all-warnings", ""},
+	{"-Xcudafe --a", ""},
+	{"-noeh", "-fno-exceptions"},
 	{"-Xptxas -Wfoo", ""},
 	{"-Wl,-z,now", ""},
 	{"--use_fast_math", ""},
@@ -37,7 +41,7 @@ func TestCoptsTranslateInAnyCompany(t *testing.T) {
 			pair := translations[random.IntN(len(translations))]
 			copts, want = append(copts, strings.Fields(pair[0])...), append(want, strings.Fields(pair[1])...)
 		}
-		got, err := p.flags(&target{isCUDA: true, copts: copts}, "host")
+		got, err := p.flags(&target{isCUDA: true, options: map[options.Origin][]string{options.Copts: copts}}, "host")
 		must(t, err)
 		if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got[len(bare):]))); diff != "" {
 			t.Fatalf("%q (-want +got):\n%s", copts, diff)

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // ruleGraph works out from attributes what analysis would have: each target's files, macros and include directories.
@@ -39,7 +41,12 @@ func (g ruleGraph) describe(r *rule) error {
 	if t.files = g.sourceFiles(r); len(t.files) == 0 {
 		return nil
 	}
-	t.copts, t.hostFlags = words(r.get("copts", "cxxopts")), words(r.get("host_copts"))
+	t.options = map[options.Origin][]string{options.Copts: words(r.get("copts", "cxxopts")), options.HostCopts: words(r.get("host_copts"))}
+	for _, label := range r.get("precompiled_header") {
+		if file, ok := g.sourceFile(label); ok {
+			t.options[options.Precompiled] = []string{"-include", file}
+		}
+	}
 	t.defines = append(words(r.get("local_defines", "host_local_defines")), `BAZEL_CURRENT_REPOSITORY=""`)
 	_, pkgDir := r.directories()
 	for _, dir := range r.get("local_includes") {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 func TestAttributesReachThroughGroupsAndRepositories(t *testing.T) {
@@ -34,6 +36,7 @@ func TestAttributesReachThroughGroupsAndRepositories(t *testing.T) {
 	want := []*target{{
 		isCUDA:     true,
 		files:      []string{"app/a.cu"},
+		options:    map[options.Origin][]string{options.Copts: nil, options.HostCopts: nil},
 		defines:    []string{`NAME="x"`, `BAZEL_CURRENT_REPOSITORY=""`, "DEP"},
 		quoteDirs:  []string{".", "/base/external/dep+", "bazel-bin"},
 		dirs:       []string{"/base/external/dep+/api"},

@@ -43,7 +43,7 @@ func main() {
 	os.Exit(1)
 }
 
-type options struct {
+type arguments struct {
 	view, output, bazel  string
 	noToolkit            bool
 	patterns, buildFlags []string
@@ -51,8 +51,8 @@ type options struct {
 
 var views = regexp.MustCompile(`^(host|device|sm_[1-9]\d{1,2}[af]?)$`)
 
-func parseArgs(args []string) (options, error) {
-	var parsed options
+func parseArgs(args []string) (arguments, error) {
+	var parsed arguments
 	if at := slices.Index(args, "--"); at >= 0 {
 		args, parsed.buildFlags = args[:at], args[at+1:]
 	}
@@ -90,7 +90,7 @@ func parseArgs(args []string) (options, error) {
 }
 
 func run(args []string, stderr io.Writer) error {
-	options, err := parseArgs(args)
+	asked, err := parseArgs(args)
 	if errors.Is(err, flag.ErrHelp) {
 		_, err = fmt.Fprintln(stderr, usage)
 		return err
@@ -101,22 +101,22 @@ func run(args []string, stderr io.Writer) error {
 	if workspace == "" {
 		return errors.New("no workspace is known; start this with `bazel run @rules_fatbin//tools/compdb`")
 	}
-	output := within(workspace, options.output)
+	output := within(workspace, asked.output)
 	// First, so that a file that cannot be merged with costs no build.
 	if _, err := readDatabase(output); err != nil {
 		return err
 	}
-	client := bazel{program: options.bazel, dir: cmp.Or(os.Getenv("BUILD_WORKING_DIRECTORY"), workspace), stderr: stderr}
-	found, err := findTargets(client, options, workspace)
+	client := bazel{program: asked.bazel, dir: cmp.Or(os.Getenv("BUILD_WORKING_DIRECTORY"), workspace), stderr: stderr}
+	found, err := findTargets(client, asked, workspace)
 	if err != nil {
 		return err
 	}
-	entries, err := found.entries(options.view)
+	entries, err := found.entries(asked.view)
 	if err != nil {
 		return err
 	}
 	if len(entries) == 0 {
-		return fmt.Errorf("found no CUDA file in %s, so %s is unchanged", strings.Join(options.patterns, " "), options.output)
+		return fmt.Errorf("found no CUDA file in %s, so %s is unchanged", strings.Join(asked.patterns, " "), asked.output)
 	}
 	kept, err := mergeInto(output, entries)
 	if err != nil {
@@ -129,16 +129,16 @@ func run(args []string, stderr io.Writer) error {
 	return nil
 }
 
-func findTargets(client bazel, options options, workspace string) (*project, error) {
-	if !options.noToolkit {
-		found, err := analyse(client, options.patterns, options.buildFlags, workspace)
+func findTargets(client bazel, asked arguments, workspace string) (*project, error) {
+	if !asked.noToolkit {
+		found, err := analyse(client, asked.patterns, asked.buildFlags, workspace)
 		if err != nil || found.toolkit() != nil {
 			return found, err
 		}
 		fmt.Fprintln(client.stderr, "compdb: Bazel could analyse no CUDA target, so the entries will use built-in declarations "+
 			"in place of a toolkit's headers. --no-toolkit skips this attempt.")
 	}
-	return query(client, options.patterns, workspace)
+	return query(client, asked.patterns, workspace)
 }
 
 // within resolves a path that may be relative to dir.

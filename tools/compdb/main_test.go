@@ -11,11 +11,11 @@ import (
 func TestArguments(t *testing.T) {
 	got, err := parseArgs(strings.Fields("//a/... --view device -//a/b:c :d --no-toolkit -- --config=gpu -c opt"))
 	must(t, err)
-	want := options{
+	want := arguments{
 		view: "device", output: "compile_commands.json", bazel: "bazel", noToolkit: true,
 		patterns: []string{"//a/...", "-//a/b:c", ":d"}, buildFlags: []string{"--config=gpu", "-c", "opt"},
 	}
-	if diff := cmp.Diff(want, got, cmp.AllowUnexported(options{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(arguments{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

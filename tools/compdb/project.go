@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // A target is what it takes to parse some files. Its paths are as actions see them, or absolute.
@@ -13,7 +15,8 @@ type target struct {
 	isCUDA                      bool
 	files                       []string
 	archs                       []string
-	hostFlags, copts, defines   []string
+	options                     map[options.Origin][]string
+	defines                     []string
 	quoteDirs, dirs, systemDirs []string
 	toolkitDirs                 []string
 	toolkitVersion              string

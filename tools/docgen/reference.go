@@ -83,7 +83,10 @@ func (w *writer) export(name string, value term, comment string) {
 		fileDoc, _ := docstring(w.statements(publicFile))
 		w.section(name, value, cmp.Or(comment, fileDoc))
 		for _, field := range slices.Sorted(maps.Keys(keywords)) {
-			w.export(name+"."+field, keywords[field], "")
+			// A field that is not a function has no docstring, so the struct's own text describes it.
+			if !strings.Contains(comment, "`"+name+"."+field+"`") {
+				w.export(name+"."+field, keywords[field], "")
+			}
 		}
 	default:
 		w.section(name, value, comment)

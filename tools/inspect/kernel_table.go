@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 const (

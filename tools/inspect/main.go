@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 const usage = `usage: inspect [--full | --json] FILE

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ft "github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin/fatbintest"
+	ft "github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin/fatbintest"
 )
 
 // sampleProgram has one source for two architectures with PTX, and one that was built for only the first.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 // People store reports, so every release must read all earlier ones. Within a version, fields and the

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	ft "github.com/rules-fatbin/rules_fatbin/tools/internal/fatbin/fatbintest"
+	ft "github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin/fatbintest"
 )
 
 // storedReport is what version 1 first wrote for storedArchive. It stands for the reports that people

@@ -3,12 +3,14 @@
 load(":files.bzl", "declare_for")
 load(":run.bzl", "builder_args", "run_builder")
 
+visibility("//cuda/...")
+
 def assemble(ctx, compilation, source, arch, ptx):
     """Assembles PTX.
 
     Args:
       ctx: The rule's context.
-      compilation: The target's compilation; see rules/compile.bzl.
+      compilation: The target's compilation; see compile/compilation.bzl.
       source: The File that the PTX comes from.
       arch: A real arch. For a virtual one the PTX is only checked.
       ptx: The File.
@@ -22,6 +24,7 @@ def assemble(ctx, compilation, source, arch, ptx):
     args = builder_args(ctx)
     for name, file in inputs.items():
         args.add(file, format = "--" + name + "=%s")
+    args.add_all(compilation.named_inputs, format_each = "--named=%s")
     if check_only:
         args.add("--check-only")
     run_builder(
@@ -30,7 +33,9 @@ def assemble(ctx, compilation, source, arch, ptx):
         args,
         mnemonic = "CudaAssemble",
         doing = "Assembling {} ({})".format(source.short_path, arch),
-        inputs = inputs.values(),
+        inputs = inputs.values() + compilation.named_inputs,
         outputs = [output],
+        memory = compilation.memory,
+        mappable = compilation.mappable or not compilation.named_inputs,
     )
     return output

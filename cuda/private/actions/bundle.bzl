@@ -3,6 +3,8 @@
 load(":files.bzl", "add_source")
 load(":run.bzl", "builder_args", "run_builder")
 
+visibility("//cuda/...")
+
 def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, rdc = False, after = []):
     """Bundles images.
 

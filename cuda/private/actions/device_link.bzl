@@ -2,7 +2,9 @@
 
 load("//cuda/private:labels.bzl", "display")
 load(":files.bzl", "declare")
-load(":run.bzl", "add_clang", "builder_args", "run_builder")
+load(":run.bzl", "add_tools", "builder_args", "run_builder")
+
+visibility("//cuda/...")
 
 def _input_arg(file):
     return "--input={}\t{}".format(display(file.owner), file.path)
@@ -13,7 +15,7 @@ def _prebuilt_arg(prebuilt):
 def _option_args(options):
     return ["--option=" + option for option in options]
 
-def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
+def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto, offered):
     """Links for one arch.
 
     Args:
@@ -21,6 +23,7 @@ def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
       toolchain: The CUDA toolchain.
       cpu: The target's CPU.
       step: The plan's File.
+      directory: Where the link's files go.
       code: The closure's DeviceCodeInfo.
       arch: A real arch. For a virtual one, the link only finds out which modules take part.
       files: The depset of cubins, IR or PTX for that arch.
@@ -30,17 +33,19 @@ def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
     Returns:
       The linked cubin, and the File that says how the link ended.
     """
-    cubin, result = declare(ctx, "link/{}.cubin".format(arch)), declare(ctx, "link/{}.result".format(arch))
+    cubin, result = declare(ctx, "{}/{}.cubin".format(directory, arch)), declare(ctx, "{}/{}.result".format(directory, arch))
     tools = toolchain.tools
     inputs = {"device-runtime": toolchain.device_runtime, "nvlink": tools.nvlink, "step": step}
     args = builder_args(ctx)
+    optimiser = []
     if lto:
-        inputs |= {"fatbinary": tools.fatbinary, "libdevice": tools.libdevice, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
-        add_clang(args, toolchain)
+        inputs |= {"fatbinary": tools.fatbinary, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
+        optimiser = [tools.libdevice] + (add_tools(args, toolchain, "link_ir") if "link_ir" in toolchain.backend.tools else [])
     for name, file in (inputs | {"result": result}).items():
         args.add(file, format = "--" + name + "=%s")
     args.add(arch, format = "--arch=%s")
     args.add(cpu, format = "--cpu=%s")
+    args.add(display(ctx.label), format = "--inner-label=%s")
     if offered:
         args.add("--offered")
     args.add_all(files, map_each = _input_arg)
@@ -53,7 +58,7 @@ def device_link(ctx, *, toolchain, cpu, step, code, arch, files, lto, offered):
         args,
         mnemonic = "CudaDeviceLink",
         doing = "Linking device code ({})".format(arch),
-        inputs = inputs.values() + [files, code.link_inputs] + ([toolchain.clang_files] if lto else []),
+        inputs = inputs.values() + [files, code.link_inputs] + optimiser,
         outputs = [cubin, result],
         # The options may name generated files, and only flattening them would tell.
         mappable = not code.linkopts,

@@ -3,6 +3,8 @@
 load(":files.bzl", "declare")
 load(":run.bzl", "builder_args", "run_builder")
 
+visibility("//cuda/...")
+
 def embed(ctx, *, module, symbol, cpu, header):
     """Writes a data object that defines `symbol`, and the `header` that declares it.
 

@@ -1,5 +1,7 @@
 """Where a target's intermediate files go."""
 
+visibility("//cuda/...")
+
 def declare(ctx, path):
     """Declares an intermediate file of the target."""
     return ctx.actions.declare_file("_cuda/{}/{}".format(ctx.label.name, path))

@@ -1,9 +1,11 @@
 """CudaGlue: the host side of a device link."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//cuda/private:host_toolchain.bzl", "in_both_forms")
+load("//cuda/private/toolchain:host.bzl", "in_both_forms")
 load(":files.bzl", "declare")
 load(":run.bzl", "builder_args", "run_builder")
+
+visibility("//cuda/...")
 
 def compile_glue(host, name, sources):
     """Compiles generated C once, in a form that suits programs and shared libraries.
@@ -21,13 +23,14 @@ def compile_glue(host, name, sources):
     _, outputs = cc_common.compile(name = name, srcs = sources, user_compile_flags = ["-w", "-fno-lto"], **host.cc)
     return in_both_forms(host, outputs.pic_objects or outputs.objects)
 
-def glue(ctx, *, toolchain, host, code, fatbin, results, errors):
+def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors):
     """Writes and compiles what registers a device link with the runtime.
 
     Args:
       ctx: The rule's context.
       toolchain: The CUDA toolchain.
       host: The host toolchain.
+      directory: Where the link's files go.
       code: The closure's DeviceCodeInfo.
       fatbin: The linked fatbin.
       results: The Files that say how each arch's link ended.
@@ -37,8 +40,8 @@ def glue(ctx, *, toolchain, host, code, fatbin, results, errors):
       A struct of `objects`, a list of CcCompilationOutputs, and `claims`, the one File among them
       that collides with any other link of the same libraries.
     """
-    source = declare(ctx, "link/register.c")
-    objects = {name: declare(ctx, "link/{}.o".format(name)) for name in ["claims", "cudadevrt", "image"]}
+    source = declare(ctx, directory + "/register.c")
+    objects = {name: declare(ctx, "{}/{}.o".format(directory, name)) for name in ["claims", "cudadevrt", "image"]}
     inputs = {"device-runtime": toolchain.device_runtime, "fatbin": fatbin}
     args = builder_args(ctx)
     for name, file in (inputs | objects).items():
@@ -60,5 +63,5 @@ def glue(ctx, *, toolchain, host, code, fatbin, results, errors):
     )
     return struct(
         claims = objects["claims"],
-        objects = [compile_glue(host, ctx.label.name + ".dlink", [source]), in_both_forms(host, objects.values())],
+        objects = [compile_glue(host, "{}.d{}".format(ctx.label.name, directory), [source]), in_both_forms(host, objects.values())],
     )

@@ -3,6 +3,8 @@
 load(":files.bzl", "declare_for")
 load(":run.bzl", "builder_args", "run_builder")
 
+visibility("//cuda/...")
+
 def read_prebuilt(ctx, file):
     """Reads prebuilt code.
 

@@ -5,9 +5,10 @@ leaves no trace of a directive whose header had been read before.
 """
 
 load(":files.bzl", "add_source", "declare_for")
-load(":headers.bzl", "add_headers")
-load(":preprocess_only.bzl", "add_preprocessor")
+load(":headers.bzl", "add_headers", "add_side")
 load(":run.bzl", "builder_args", "run_builder")
+
+visibility("//cuda/...")
 
 def _as_in_deps(label):
     # A canonical name ends in the one that a module sees by default: "zlib+", "rules_x++extension+name".
@@ -27,7 +28,7 @@ def check_layering(ctx, compilation, file, side, layers):
 
     Args:
       ctx: The rule's context.
-      compilation: The target's compilation; see rules/compile.bzl.
+      compilation: The target's compilation; see compile/compilation.bzl.
       file: A source or a header.
       side: A virtual arch, or "host".
       layers: A struct of depsets: the target's `own` headers, the others that are `allowed`, and
@@ -48,7 +49,7 @@ def check_layering(ctx, compilation, file, side, layers):
         args,
         mnemonic = "CudaLayering",
         doing = "Checking the includes of {} ({})".format(file.short_path, side),
-        inputs = [file] + add_preprocessor(args, compilation, side) + add_headers(args, compilation, unused),
+        inputs = [file] + add_side(args, compilation, side, "read") + add_headers(args, compilation, unused),
         outputs = [output, unused],
         host = compilation.host,
         mappable = compilation.mappable,

@@ -1,16 +1,17 @@
 """CudaParseHeader: checks that a header compiles alone, on one side."""
 
 load(":files.bzl", "add_source", "declare_for")
-load(":headers.bzl", "add_headers")
-load(":preprocess_only.bzl", "add_preprocessor")
+load(":headers.bzl", "add_headers", "add_side")
 load(":run.bzl", "builder_args", "run_builder")
+
+visibility("//cuda/...")
 
 def parse_header(ctx, compilation, header, side):
     """Parses a header.
 
     Args:
       ctx: The rule's context.
-      compilation: The target's compilation; see rules/compile.bzl.
+      compilation: The target's compilation; see compile/compilation.bzl.
       header: The File.
       side: A virtual arch, or "host".
 
@@ -20,23 +21,16 @@ def parse_header(ctx, compilation, header, side):
     output, unused = declare_for(ctx, header, side + ".parsed"), declare_for(ctx, header, side + ".parsed.unused")
     args = builder_args(ctx)
     add_source(args, header)
-    inputs = [header] + add_preprocessor(args, compilation, side) + add_headers(args, compilation, unused)
-    if not compilation.toolchain.clang:
-        tools = compilation.toolchain.tools
-        if side == "host":
-            files = {"front-end": tools.cudafe, "front-end-step": compilation.steps["host"]}
-        else:
-            files = {"front-end": tools.cicc, "front-end-step": compilation.steps[side + ".codegen"], "libdevice": tools.libdevice}
-        for name, file in files.items():
-            args.add(file, format = "--" + name + "=%s")
-        inputs += files.values()
+    next_step = compilation.steps[compilation.toolchain.backend.host_steps.parse if side == "host" else side + ".codegen"]
+    args.add(next_step, format = "--next-step=%s")
+    tools = add_side(args, compilation, side, "parse_host" if side == "host" else "parse_device")
     run_builder(
         ctx,
         "parse-header",
         args,
         mnemonic = "CudaParseHeader",
         doing = "Parsing {} ({})".format(header.short_path, side),
-        inputs = inputs,
+        inputs = [header, next_step] + tools + add_headers(args, compilation, unused),
         outputs = [output, unused],
         host = compilation.host,
         mappable = compilation.mappable,

@@ -1,59 +1,53 @@
-"""CudaPreprocess: the only device action that sees headers. While its outputs stay the same, no later one runs."""
+"""CudaPreprocess: takes what a source needs from its headers. While its outputs stay the same, no later action runs."""
 
 load(":files.bzl", "declare_for")
 load(":headers.bzl", "add_headers")
-load(":run.bzl", "add_clang", "builder_args", "run_builder")
+load(":run.bzl", "add_tools", "builder_args", "run_builder")
 
-# Compiling nvcc's host side takes about as long as preprocessing this many times.
-_OLDER_ARCHS_PER_ACTION = 5
+visibility("//cuda/...")
 
 def preprocess(ctx, compilation, source, sides):
     """Preprocesses a source for each side in turn, in one action.
 
     Args:
       ctx: The rule's context.
-      compilation: The target's compilation; see rules/compile.bzl.
+      compilation: The target's compilation; see compile/compilation.bzl.
       source: The File.
       sides: A list of virtual archs, or ["host"].
 
     Returns:
-      A dict from each side to a struct of the Files `text` and, with clang, `macros`.
+      A dict from each side to a File.
     """
-    clang = compilation.toolchain.clang
     steps = [compilation.steps[side + ".preprocess"] for side in sides]
-    texts = [declare_for(ctx, source, side + ".ii") for side in sides]
-    macros = [declare_for(ctx, source, side + ".macros") for side in sides] if clang else []
+    outputs = [declare_for(ctx, source, side + compilation.toolchain.backend.preprocessed_suffix) for side in sides]
     unused = declare_for(ctx, source, sides[0] + ".unused")
     args = builder_args(ctx)
     args.add(source, format = "--source=%s")
-    for flag, values in {"macros": macros, "side": sides, "step": steps, "text": texts}.items():
+    for flag, values in {"preprocessed": outputs, "side": sides, "step": steps}.items():
         args.add_all(values, format_each = "--" + flag + "=%s")
-    add_clang(args, compilation.toolchain)
-    if not clang:
-        args.add(compilation.host.compiler, format = "--host-compiler=%s")
+    tools = add_tools(args, compilation.toolchain, "read", compilation.host)
     run_builder(
         ctx,
         "preprocess",
         args,
         mnemonic = "CudaPreprocess",
         doing = "Preprocessing {} ({})".format(source.short_path, ", ".join(sides)),
-        inputs = [source] + steps + add_headers(args, compilation, unused),
-        outputs = texts + macros + [unused],
+        inputs = [source] + steps + tools + add_headers(args, compilation, unused),
+        outputs = outputs + [unused],
         host = compilation.host,
         mappable = compilation.mappable,
         unused_inputs_list = unused,
     )
-    return {side: struct(macros = macros[i] if clang else None, text = texts[i]) for i, side in enumerate(sides)}
+    return dict(zip(sides, outputs))
 
 def preprocess_archs(ctx, compilation, source, host_side):
     """Preprocesses a source for every virtual arch.
 
-    Each action costs a sandbox with all the headers. nvcc's host side waits for the newest arch alone, so the
-    older ones have time to share an action. Otherwise sharing would make the build longer.
+    Each action costs a sandbox with all the headers, so a back end may let the older archs share one.
 
     Args:
       ctx: The rule's context.
-      compilation: The target's compilation; see rules/compile.bzl.
+      compilation: The target's compilation; see compile/compilation.bzl.
       source: The File.
       host_side: Whether the source's host side is compiled too.
 
@@ -62,7 +56,7 @@ def preprocess_archs(ctx, compilation, source, host_side):
     """
     archs = [front.virtual for front in compilation.options.front_ends]
     older = archs[:-1]
-    size = _OLDER_ARCHS_PER_ACTION if host_side and not compilation.toolchain.clang else 1
+    size = compilation.toolchain.backend.older_archs_per_preprocess if host_side else 1
     preprocessed = {}
     for sides in [older[i:i + size] for i in range(0, len(older), size)] + [archs[-1:]]:
         preprocessed.update(preprocess(ctx, compilation, source, sides))

@@ -1,36 +1,56 @@
 """The one place that runs the builder."""
 
-load("//cuda/private:labels.bzl", "display")
-load("//cuda/private:toolchain.bzl", "BUILDER_TOOLCHAIN_TYPE", "CUDA_TOOLCHAIN_TYPE")
+load("//cuda/private:labels.bzl", "label_of")
+load("//cuda/private/toolchain:types.bzl", "BUILDER_TOOLCHAIN_TYPE", "CUDA_TOOLCHAIN_TYPE")
+load(":resources.bzl", "resources")
 
-# The first two figures leave a margin over the peaks in docs/performance.md. A link holds all its inputs at once.
-# Bazel takes only top-level functions here.
-def _light(_os, _inputs):
-    return {"cpu": 1, "memory": 250}
-
-def _compiler(_os, _inputs):
-    return {"cpu": 1, "memory": 1000}
-
-def _linker(_os, inputs):
-    return {"cpu": 1, "memory": 500 + 4 * inputs}
-
-_RESOURCES = {"CudaAssemble": _compiler, "CudaCodegen": _compiler, "CudaDeviceLink": _linker, "CudaHost": _compiler}
+visibility("//cuda/...")
 
 def builder_args(ctx):
     """Returns the Args for `run_builder`."""
-    return ctx.actions.args().use_param_file("--params=%s").set_param_file_format("multiline")
+    return ctx.actions.args().use_param_file("--params=%s").set_param_file_format("shell")
 
-def add_clang(args, toolchain):
-    """Selects clang, if it is the compiler."""
-    if toolchain.clang:
-        args.add(toolchain.clang, format = "--clang=%s")
-        args.add(toolchain.tools.version, format = "--toolkit-version=%s")
+def add_tools(args, toolchain, purpose, host = None):
+    """Selects the back end, and names the programs that it needs for one purpose.
+
+    Args:
+      args: The action's Args.
+      toolchain: The CUDA toolchain.
+      purpose: A key of the back end's `tools`.
+      host: The host toolchain, if the action is given its files. Its compiler is then the tool "cc".
+
+    Returns:
+      The inputs that this needs.
+    """
+    backend = toolchain.backend
+    tools = backend.tools[purpose]
+    args.add(backend.name, format = "--backend=%s")
+    args.add(toolchain.tools.version, format = "--toolkit-version=%s")
+    for name, tool in (tools | ({"cc": host.compiler} if host else {})).items():
+        args.add(tool, format = "--tool=" + name + "\t%s")
+    return [tool for tool in tools.values() if type(tool) == "File"] + [backend.files]
+
+def add_precompiled(args, precompiled):
+    """Names a precompiled header.
+
+    Args:
+      args: The action's Args.
+      precompiled: What `precompile` returned, or None.
+
+    Returns:
+      The list of its Files.
+    """
+    if not precompiled:
+        return []
+    args.add(precompiled.header, format = "--pch=%s")
+    args.add(precompiled.facts, format = "--pch-facts=%s")
+    return [precompiled.header, precompiled.facts]
 
 def names_outputs(words):
     """Returns whether any of the words has a path in the output tree, which path mapping would not rewrite."""
     return any(["bazel-out/" in word for word in words])
 
-def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = None, mappable = True, unused_inputs_list = None):
+def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = None, mappable = True, memory = None, unused_inputs_list = None):
     """Declares an action.
 
     Args:
@@ -43,10 +63,11 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
       outputs: A list of File. The first is the main one.
       host: The host toolchain, if the action runs a compiler that reads its files and environment.
       mappable: False if a string among the arguments holds a path in the output tree.
+      memory: The megabytes that a compiler may take, if the action runs one.
       unused_inputs_list: An output that lists the inputs that were not read.
     """
     common = ctx.actions.args().add(verb)
-    common.add(display(ctx.label), format = "--label=%s")
+    common.add(label_of(ctx), format = "--label=%s")
     common.add(outputs[0], format = "--output=%s")
     if "cuda_verbose" in ctx.features:
         common.add("--verbose")
@@ -63,7 +84,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
         execution_requirements = {"supports-path-mapping": "1"} if mappable else {},
         mnemonic = mnemonic,
         progress_message = doing + " for %{label}",
-        resource_set = _RESOURCES.get(mnemonic, _light),
+        resource_set = resources(mnemonic, memory),
         toolchain = CUDA_TOOLCHAIN_TYPE,
         unused_inputs_list = unused_inputs_list,
     )

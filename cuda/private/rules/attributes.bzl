@@ -2,15 +2,29 @@
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//cuda/private:device_code.bzl", "device_code_aspect")
-load("//cuda/private:device_options.bzl", "FLAG_ATTRS")
-load("//cuda/private:host_toolchain.bzl", "HOST_ATTRS")
-load("//cuda/private:toolchain.bzl", "TOOLCHAINS")
+load("//cuda/private/backends:backend.bzl", "SHARED_ATTRS")
+load("//cuda/private/compile:options.bzl", "FLAG_ATTRS")
+load("//cuda/private/link:device_code.bzl", "device_code_aspect")
+load("//cuda/private/toolchain:host.bzl", "HOST_ATTRS")
+load("//cuda/private/toolchain:types.bzl", "TOOLCHAINS")
+
+visibility("//cuda/...")
 
 def _deps(doc):
     return attr.label_list(doc = doc, providers = [CcInfo], aspects = [device_code_aspect])
 
-COMMON_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
+_BASE_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
+    "_enabled": attr.label(default = "//cuda/private:enabled"),
+    # An action may run the builder, a toolkit program and the C++ compiler, so all three need one execution platform.
+    "_use_auto_exec_groups": attr.bool(default = False),
+}
+
+_RUNTIME_ATTRS = {"_runtime": attr.label(default = "//cuda:runtime", providers = [CcInfo])}
+
+# All that compiling and linking need, and that users never write.
+IMPLICIT_ATTRS = _BASE_ATTRS | _RUNTIME_ATTRS | SHARED_ATTRS
+
+COMMON_ATTRS = _BASE_ATTRS | {
     "archs": attr.string_list(
         doc = "The GPU architectures, each item as in `--@rules_fatbin//cuda:archs`. Replaces that flag for this target, and not for its dependencies.",
     ),
@@ -19,9 +33,6 @@ COMMON_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
     "include_ptx": attr.string_list(
         doc = "`all`, `no-all`, `sm_N` or `no-sm_N`, applied after `--@rules_fatbin//cuda:include_ptx`. For each arch the last match wins.",
     ),
-    "_enabled": attr.label(default = "//cuda/private:enabled"),
-    # An action may run the builder, a toolkit program and the C++ compiler, so all three need one execution platform.
-    "_use_auto_exec_groups": attr.bool(default = False),
 }
 
 HEADER_ATTRS = {
@@ -33,8 +44,11 @@ HEADER_ATTRS = {
     "textual_hdrs": attr.label_list(doc = "Public files that are included and cannot be compiled alone.", allow_files = True),
 }
 
-COMPILE_ATTRS = HEADER_ATTRS | {
+COMPILE_ATTRS = HEADER_ATTRS | SHARED_ATTRS | {
     "additional_compiler_inputs": attr.label_list(doc = "Files that the options name with `$(location)`.", allow_files = True),
+    "compile_memory_mb": attr.int(
+        doc = "The memory that each compile tells Bazel's scheduler it needs, if that is more than `--@rules_fatbin//cuda:compile_memory_mb` says.",
+    ),
     "conlyopts": attr.string_list(doc = "Options for the sources in C."),
     "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang. Sources in C get only the macros and include directories among them."),
     "cxxopts": attr.string_list(doc = "The same as `copts`, but none reaches the sources in C."),
@@ -44,6 +58,11 @@ COMPILE_ATTRS = HEADER_ATTRS | {
     "implementation_deps": _deps("Libraries whose headers only this target's sources see."),
     "local_defines": attr.string_list(doc = "Macros for this target only, on host and device."),
     "local_includes": attr.string_list(doc = "Include directories, relative to the package, for this target only."),
+    "precompiled_header": attr.label(
+        doc = """A header that is included ahead of each CUDA source, as `-include` does. Under clang it is parsed once for each side and
+arch, and not again for each source.""",
+        allow_single_file = [".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".cuhpp"],
+    ),
     "ptxasopts": attr.string_list(doc = "Options for ptxas."),
     "srcs": attr.label_list(
         doc = """Sources and private headers. `.cu`, `.cc`, `.cpp` and `.cxx` files compile as CUDA; C and assembly
@@ -52,12 +71,11 @@ go to the C++ toolchain; objects and libraries are linked.""",
     ),
 }
 
-LINK_ATTRS = {
+LINK_ATTRS = _RUNTIME_ATTRS | {
     "additional_linker_inputs": attr.label_list(doc = "Files that `linkopts` or `device_linkopts` name with `$(location)`.", allow_files = True),
     "device_linkopts": attr.string_list(doc = "Options for nvlink, in every device link that holds this target."),
     "host_linkopts": attr.string_list(doc = "The same as `linkopts`."),
     "linkopts": attr.string_list(doc = "Options for the host link of every program that holds this target."),
-    "_runtime": attr.label(default = "//cuda:runtime", providers = [CcInfo]),
 }
 
 RULE_ARGUMENTS = dict(

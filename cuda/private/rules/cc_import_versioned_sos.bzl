@@ -2,6 +2,8 @@
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 
+visibility("//cuda/...")
+
 def cc_import_versioned_sos(name, shared_library, **kwargs):
     """A prebuilt shared library with its versioned names, one of which a program looks for at run time.
 

@@ -6,6 +6,8 @@ load("//cuda/private:labels.bzl", "INNER_SUFFIX")
 load(":attributes.bzl", "COMPILE_ATTRS")
 load(":cuda_library.bzl", "cuda_program_code")
 
+visibility("//cuda/...")
+
 _CODE_ONLY = list(COMPILE_ATTRS) + ["alwayslink", "archs", "deps", "device_linkopts", "host_linkopts", "include_ptx", "rdc"]
 
 _BOTH = [
@@ -27,7 +29,7 @@ _BOTH = [
 def _program(cc_rule, name, kwargs, code_kwargs):
     code_kwargs = {"alwayslink": True} | code_kwargs | {key: value for key, value in kwargs.items() if key in _CODE_ONLY + _BOTH and value != None}
     code_kwargs["tags"] = depset((code_kwargs.get("tags") or []) + ["manual"]).to_list()
-    cuda_program_code(name = name + INNER_SUFFIX, **code_kwargs)
+    cuda_program_code(name = name + INNER_SUFFIX, program_linkopts = kwargs.get("linkopts"), **code_kwargs)
     cc_rule(name = name, deps = [name + INNER_SUFFIX], **{key: value for key, value in kwargs.items() if key not in _CODE_ONLY})
 
 def cuda_binary(name, **kwargs):

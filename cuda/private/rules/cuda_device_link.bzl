@@ -2,14 +2,17 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//cuda/private:device_code.bzl", "NO_DEVICE_CODE", "beneath", "merge")
-load("//cuda/private:device_options.bzl", "device_options")
-load("//cuda/private:host_toolchain.bzl", "archive", "find_host_toolchain", "in_both_forms")
-load("//cuda/private:toolchain.bzl", "find_cuda_toolchain")
+load("//cuda/private:library.bzl", "settings_for")
 load("//cuda/private/actions:archive.bzl", "merge_archives")
+load("//cuda/private/compile:spec.bzl", "new_spec", "spec_of")
+load("//cuda/private/link:cc_info.bzl", "cc_info", "linking_context")
+load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "merge")
+load("//cuda/private/link:link.bzl", "device_linkopts", "seal")
+load("//cuda/private/toolchain:host.bzl", "archive", "in_both_forms")
 load(":attributes.bzl", "COMMON_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS")
-load(":link.bzl", "device_linkopts", "seal")
-load(":providers.bzl", "cc_info", "default_info", "linking_context")
+load(":runfiles.bzl", "default_info")
+
+visibility("//cuda/...")
 
 def _static_library(ctx, linking):
     runtime = {linker_input.owner: None for linker_input in ctx.attr._runtime[CcInfo].linking_context.linker_inputs.to_list()}
@@ -65,21 +68,22 @@ def _shared_library(ctx, host, sealed):
     return library.resolved_symlink_dynamic_library or library.dynamic_library, linking
 
 def _cuda_device_link_impl(ctx):
-    toolchain, host = find_cuda_toolchain(ctx), find_host_toolchain(ctx)
-    sealed = seal(
-        ctx,
-        merge([device_linkopts(ctx), beneath(ctx.attr.deps)]),
-        linking_context(ctx, []),
-        toolchain = toolchain,
-        host = host,
-        options = device_options(ctx, toolchain, rdc = True),
-    )
+    spec = spec_of(ctx, rdc = True)
+    settings = settings_for(ctx, spec)
+    host = settings["host"]
+    sealed = seal(ctx, merge([device_linkopts(spec), beneath(spec.deps)]), linking_context(ctx, spec, []), **settings)
     if ctx.attr.linkshared:
         output, linking = _shared_library(ctx, host, sealed)
     else:
         output, linking = _static_library(ctx, sealed.linking_context), sealed.linking_context
     public = cc_common.merge_cc_infos(direct_cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]).compilation_context
-    return [default_info(ctx, [output]), cc_info(ctx, public, linking), NO_DEVICE_CODE if ctx.attr.linkshared else sealed.code]
+    return [
+        default_info(ctx, [output]),
+        # A shared library holds its dependencies, so a program gets nothing else of them.
+        cc_info(ctx, new_spec() if ctx.attr.linkshared else spec, host, public, linking),
+        NO_DEVICE_CODE if ctx.attr.linkshared else sealed.code,
+        OutputGroupInfo(_validation = sealed.checks),
+    ]
 
 cuda_device_link = rule(
     doc = """Links all the device code beneath it, so that its dependents see an ordinary C++ library.

@@ -1,22 +1,27 @@
 """cuda_import: relocatable device code that was built elsewhere."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//cuda/private:device_code.bzl", "beneath", "device_code", "merge")
-load("//cuda/private:device_options.bzl", "device_options")
-load("//cuda/private:host_toolchain.bzl", "archive", "find_host_toolchain", "in_both_forms")
-load("//cuda/private:labels.bzl", "display", "refuse")
-load("//cuda/private:toolchain.bzl", "find_cuda_toolchain")
+load("//cuda/private:labels.bzl", "label_of", "refuse")
+load("//cuda/private:library.bzl", "settings_for")
 load("//cuda/private/actions:import.bzl", "read_prebuilt")
+load("//cuda/private/compile:headers.bzl", "public_context")
+load("//cuda/private/compile:spec.bzl", "spec_of")
+load("//cuda/private/link:cc_info.bzl", "cc_info", "linking_context")
+load("//cuda/private/link:device_code.bzl", "beneath", "device_code", "merge")
+load("//cuda/private/link:link.bzl", "device_linkopts", "offer_link")
+load("//cuda/private/toolchain:host.bzl", "archive", "in_both_forms")
 load(":attributes.bzl", "COMMON_ATTRS", "HEADER_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS")
-load(":headers.bzl", "public_context")
-load(":link.bzl", "device_linkopts", "offer_link")
-load(":providers.bzl", "cc_info", "default_info", "linking_context")
+load(":runfiles.bzl", "default_info")
+
+visibility("//cuda/...")
 
 def _cuda_import_impl(ctx):
-    toolchain, host = find_cuda_toolchain(ctx), find_host_toolchain(ctx)
+    spec = spec_of(ctx, rdc = True)
+    settings = settings_for(ctx, spec)
+    host = settings["host"]
     files = ctx.files.static_library + ctx.files.objects
     if not files:
-        refuse(ctx.label, "there is nothing to import. Set static_library or objects.")
+        refuse(ctx, "there is nothing to import. Set static_library or objects.")
     prebuilt = [struct(file = file, facts = read_prebuilt(ctx, file)) for file in files]
     facts = [each.facts for each in prebuilt]
 
@@ -25,17 +30,11 @@ def _cuda_import_impl(ctx):
     if ctx.files.objects:
         libraries.append(archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects)], alwayslink = True))
 
-    own_code = device_code(covers = [display(ctx.label)], link_inputs = files + facts, prebuilt = prebuilt)
-    offer, code = offer_link(
-        ctx,
-        merge([own_code, device_linkopts(ctx), beneath(ctx.attr.deps)]),
-        toolchain = toolchain,
-        host = host,
-        options = device_options(ctx, toolchain, rdc = True),
-    )
+    own_code = device_code(covers = [label_of(ctx)], link_inputs = files + facts, prebuilt = prebuilt)
+    offer, code = offer_link(ctx, merge([own_code, device_linkopts(spec), beneath(spec.deps)]), **settings)
     return [
         default_info(ctx, files),
-        cc_info(ctx, public_context(ctx, host), linking_context(ctx, libraries, offer)),
+        cc_info(ctx, spec, host, public_context(ctx, spec, host), linking_context(ctx, spec, libraries, offer)),
         code,
         OutputGroupInfo(_validation = facts),
     ]

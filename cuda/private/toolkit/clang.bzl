@@ -1,5 +1,7 @@
 """Decides what `--//cuda:clang` is by default, from the environment."""
 
+visibility("//cuda/...")
+
 _BUILD = """\
 load({}, "default_clang")
 
@@ -52,7 +54,7 @@ def _choose(rctx):
 
 def _installed_clang_impl(rctx):
     attributes = ", ".join(["{} = {}".format(name, repr(value)) for name, value in _choose(rctx).items()])
-    rctx.file("BUILD.bazel", _BUILD.format(repr(str(Label("//cuda/private:toolchain.bzl"))), attributes))
+    rctx.file("BUILD.bazel", _BUILD.format(repr(str(Label("//cuda/private/backends:find_clang.bzl"))), attributes))
 
 installed_clang = repository_rule(
     implementation = _installed_clang_impl,

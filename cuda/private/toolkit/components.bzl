@@ -2,6 +2,8 @@
 
 load(":libraries.bzl", "LIBRARIES")
 
+visibility("//cuda/...")
+
 def _component(keys, header = None):
     """`keys` are its names in a manifest, newest first. `header` shows that it is installed."""
     return struct(header = header, keys = keys)

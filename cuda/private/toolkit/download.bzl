@@ -10,6 +10,8 @@ load(":releases.bzl", "release_facts")
 load(":targets.bzl", "toolkit_build_file")
 load(":unavailable.bzl", "unavailable_build_file")
 
+visibility("//cuda/...")
+
 _MANIFEST = "redistrib.json"
 
 def _failure(what, urls, digest, more):

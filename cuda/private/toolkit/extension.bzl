@@ -14,6 +14,8 @@ load(":installed.bzl", "host_platform", "installed_toolkit")
 load(":releases.bzl", "version_key")
 load(":tags.bzl", "TAG_CLASSES")
 
+visibility("//cuda/...")
+
 _NVIDIA = "https://developer.download.nvidia.com/compute/cuda/redist/redistrib_{}.json"
 
 def _repository(*parts):

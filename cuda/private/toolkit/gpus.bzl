@@ -1,5 +1,7 @@
 """Asks which GPUs the machine that runs Bazel has, for `archs = ["native"]`."""
 
+visibility("//cuda/...")
+
 def _host_gpus_impl(rctx):
     archs = {}
     nvidia_smi = rctx.which("nvidia-smi")

@@ -1,5 +1,7 @@
 """The repository `@cuda`. It reads nothing and downloads nothing, so it cannot fail to fetch."""
 
+visibility("//cuda/...")
+
 _BUILD = """\
 load("@bazel_skylib//rules:common_settings.bzl", "bool_setting")
 load({hub_targets}, "hub_targets")

@@ -2,6 +2,9 @@
 
 load(":releases.bzl", "version_key")
 
+# Repositories that the module extension makes load this file.
+visibility("public")
+
 def toolkit_conditions(versions, installed):
     """Returns the functions.
 

@@ -4,6 +4,9 @@ load(":components.bzl", "COMPONENTS", "EXEC_TARGETS", "FORMER_HOMES", "PLATFORMS
 load(":library_rule.bzl", "toolkit_library")
 load(":unavailable.bzl", "unavailable")
 
+# Repositories that the module extension makes load this file.
+visibility("public")
+
 INSTALLED = "installed"
 
 def _missing(message):

@@ -1,11 +1,13 @@
 """Finds an installed toolkit, and links its files for one platform into a repository."""
 
-load("//cuda/private:toolchain.bzl", "TOOL_NAMES")
+load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES")
 load(":components.bzl", "EXEC_TARGETS", "PROGRAMS", "TARGETS")
 load(":layouts.bzl", "toolkit_files")
 load(":probe.bzl", "probe")
 load(":targets.bzl", "toolkit_build_file")
 load(":unavailable.bzl", "unavailable_build_file")
+
+visibility("//cuda/...")
 
 _ADVICE = ("Set --repo_env=CUDA_PATH to a directory that has bin/nvcc, give cuda.toolkit a toolkit_path, or download a toolkit " +
            "with cuda.redist_json. To skip the CUDA targets, build with --@rules_fatbin//cuda:enable=False.")

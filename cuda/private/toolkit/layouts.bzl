@@ -3,6 +3,8 @@
 load(":components.bzl", "COMPONENTS", "PROGRAMS")
 load(":libraries.bzl", "LIBRARIES")
 
+visibility("//cuda/...")
+
 # The directories under targets/, best first. A Jetson has only the second, and needs no flag to find it.
 _TARGETS = {
     "linux-aarch64": ["aarch64-linux"],

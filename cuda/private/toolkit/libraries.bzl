@@ -1,5 +1,7 @@
 """The libraries that `@cuda` offers. Each file belongs to one of them."""
 
+visibility("//cuda/...")
+
 def _library(component, header = None, files = [], optional = [], stub = None, needs = [], linkopts = []):
     """Describes a target.
 

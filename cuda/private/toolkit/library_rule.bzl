@@ -4,6 +4,8 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolcha
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
+visibility("//cuda/...")
+
 def _library_to_link(ctx, file):
     if file.extension == "a":
         return cc_common.create_library_to_link(actions = ctx.actions, static_library = file)

@@ -1,6 +1,8 @@
 """Asks a toolkit's own programs what it is and what it supports."""
 
-load("//cuda/private:arch_names.bzl", "is_version", "sort_key", "suffix_of")
+load("//cuda/private/archs:names.bzl", "is_version", "sort_key", "suffix_of")
+
+visibility("//cuda/...")
 
 def _version(rctx, nvcc):
     # "Cuda compilation tools, release 13.0, V13.0.88"

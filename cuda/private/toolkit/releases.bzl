@@ -1,6 +1,8 @@
 """What each release supports, for a downloaded toolkit whose programs cannot run on the machine that runs Bazel."""
 
-load("//cuda/private:arch_names.bzl", "sort_key")
+load("//cuda/private/archs:names.bzl", "sort_key")
+
+visibility("//cuda/...")
 
 _TURING_TO_HOPPER = "75 80 86 87 89 90 90a"
 _MAXWELL_TO_HOPPER = "50 52 53 60 61 62 70 72 " + _TURING_TO_HOPPER

@@ -1,5 +1,7 @@
 """The tags of the module extension. They are rules_cuda's."""
 
+visibility("//cuda/...")
+
 _DIGEST = {
     "integrity": attr.string(doc = "The file's digest, in the Subresource Integrity format."),
     "sha256": attr.string(doc = "The file's SHA-256 digest."),

@@ -6,11 +6,14 @@ them. They name what they need through `@cuda`, since it may come from another r
 
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
-load("//cuda/private:toolchain.bzl", "TOOL_NAMES", "cuda_tools")
+load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES", "cuda_tools")
 load(":components.bzl", "COMPONENTS", "PROGRAMS")
 load(":libraries.bzl", "LIBRARIES")
 load(":library_rule.bzl", "toolkit_library")
 load(":unavailable.bzl", "unavailable")
+
+# Repositories that the module extension makes load this file.
+visibility("public")
 
 _INCLUDE_DIRS = ["include", "include/cccl", "nvvm/include"]
 

@@ -3,6 +3,9 @@
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
+# Repositories that the module extension makes load this file.
+visibility("public")
+
 def _unavailable_impl(ctx):
     fail(ctx.attr.message.replace("%{version}", ctx.attr._version[BuildSettingInfo].value))
 

@@ -8,6 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // Action is one run of the builder.
@@ -21,6 +24,8 @@ type Action struct {
 	root    string
 	scratch string
 	outputs []string
+	// empty has the outputs that are empty on purpose.
+	empty []string
 }
 
 // Begin makes the scratch directory beside output. There a rename into place is atomic, no other action
@@ -54,6 +59,19 @@ func (a *Action) Abs(path string) string {
 	return filepath.Join(a.root, path)
 }
 
+// AbsNamed returns flags with each of the files made absolute, where a flag is that file or ends in "=" and that file.
+func (a *Action) AbsNamed(flags, files []string) []string {
+	flags = slices.Clone(flags)
+	for i, flag := range flags {
+		for _, file := range files {
+			if name, found := strings.CutSuffix(flag, file); found && (name == "" || strings.HasSuffix(name, "=")) {
+				flags[i] = name + a.Abs(file)
+			}
+		}
+	}
+	return flags
+}
+
 // Alias makes path available in the scratch directory as name. NVIDIA's tools split file names at
 // commas, so they are given plain names.
 func (a *Action) Alias(path, name string) error {
@@ -63,24 +81,51 @@ func (a *Action) Alias(path, name string) error {
 	return os.Symlink(a.Abs(path), a.Scratch(name))
 }
 
+var plainPath = regexp.MustCompile(`^[\w./+-]+$`)
+
+// PlainTemp makes a directory whose name a shell, and a tool that splits at commas, leave alone.
+// The scratch directory has the target's name in it, so it will not do. The caller removes it.
+func PlainTemp() (string, error) {
+	parent := os.TempDir()
+	if !plainPath.MatchString(parent) {
+		parent = "/tmp"
+	}
+	return os.MkdirTemp(parent, "rules_fatbin")
+}
+
 // Output returns where to write what Commit will move to path.
 func (a *Action) Output(path string) string {
-	a.outputs = append(a.outputs, path)
-	return a.staged(len(a.outputs) - 1)
+	if !slices.Contains(a.outputs, path) {
+		a.outputs = append(a.outputs, path)
+	}
+	return a.staged(slices.Index(a.outputs, path))
 }
 
 func (a *Action) staged(index int) string {
 	return a.Scratch(fmt.Sprintf("out%d%s", index, filepath.Ext(a.outputs[index])))
 }
 
-// Commit moves the outputs into place, or none of them if one is missing or the action was interrupted.
-func (a *Action) Commit() error {
+// Empty makes path an empty output, which Commit does not check.
+func (a *Action) Empty(path string) error {
+	a.empty = append(a.empty, path)
+	return os.WriteFile(a.Output(path), nil, 0o666)
+}
+
+// Commit moves the outputs into place, or none of them if one is missing or fails check, or the action was interrupted.
+func (a *Action) Commit(check func(path string) error) error {
 	if err := a.ctx.Err(); err != nil {
 		return fmt.Errorf("interrupted: %w", err)
+	}
+	// Not every format shows that it was cut short, and not every tool reports a failed write.
+	if err := os.WriteFile(a.Scratch("room"), make([]byte, 1<<13), 0o666); err != nil {
+		return fmt.Errorf("the outputs may be incomplete, since nothing more can be written beside them: %w", err)
 	}
 	for i, path := range a.outputs {
 		if _, err := os.Stat(a.staged(i)); err != nil {
 			return fmt.Errorf("no tool wrote %s", path)
+		}
+		if err := check(a.staged(i)); err != nil && !slices.Contains(a.empty, path) {
+			return fmt.Errorf("a tool reported success, and wrote %s, but %w; the disk may be full", path, err)
 		}
 	}
 	for i, path := range a.outputs {

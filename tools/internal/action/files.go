@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
 )
 
 // Open opens a file and returns its size too.
@@ -16,19 +15,6 @@ func Open(path string) (*os.File, int64, error) {
 	}
 	file, err := os.Open(path)
 	return file, info.Size(), err
-}
-
-// ReadString is os.ReadFile without the second copy that a string would take.
-func ReadString(path string) (string, error) {
-	file, size, err := Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	var text strings.Builder
-	text.Grow(int(size))
-	_, err = io.Copy(&text, file)
-	return text.String(), err
 }
 
 // WriteFile creates path and lets fill write to it.

@@ -17,6 +17,10 @@ import (
 // ErrReported means that the user has already been told what failed.
 var ErrReported = errors.New("a tool failed")
 
+// WorkingDirectory is the $PWD of every tool. Compilers record it in debug information. This spelling is the
+// same in every sandbox, and a debugger started in the workspace resolves it.
+const WorkingDirectory = "/proc/self/cwd"
+
 // Command is one run of a tool. No shell is involved.
 type Command struct {
 	Tool string
@@ -59,7 +63,7 @@ func (a *Action) Capture(command Command) (string, error) {
 	start := time.Now()
 	output, err := messagesOf(cmd)
 	a.printTime(start)
-	messages := strings.NewReplacer(a.root+"/", "", "/proc/self/cwd/", "").Replace(string(output))
+	messages := strings.NewReplacer(a.root+"/", "", WorkingDirectory+"/", "").Replace(string(output))
 
 	var exit *exec.ExitError
 	switch {
@@ -96,24 +100,6 @@ func messagesOf(cmd *exec.Cmd) ([]byte, error) {
 	return messages, cmp.Or(cmd.Wait(), err)
 }
 
-// Passes reports whether the command succeeds in silence. Its first message ends it.
-func (a *Action) Passes(command Command) bool {
-	cmd, err := a.prepare(command)
-	if err != nil {
-		return false
-	}
-	defer a.printTime(time.Now())
-	messages, err := cmd.StderrPipe()
-	if err != nil || cmd.Start() != nil {
-		return false
-	}
-	spoke, _ := messages.Read(make([]byte, 1))
-	if spoke > 0 {
-		_ = cmd.Process.Kill() // It may have ended already.
-	}
-	return cmd.Wait() == nil && spoke == 0
-}
-
 // printTime writes a shell comment, so that the commands can still be pasted.
 func (a *Action) printTime(start time.Time) {
 	if a.Verbose {
@@ -140,9 +126,7 @@ func (a *Action) prepare(command Command) (*exec.Cmd, error) {
 	if command.InScratch {
 		cmd.Dir = a.scratch
 	}
-	// Compilers record $PWD in debug information. This spelling is the same in every sandbox,
-	// and a debugger started in the workspace resolves it.
-	cmd.Env = append(append(os.Environ(), "PWD=/proc/self/cwd"), command.Env...)
+	cmd.Env = append(append(os.Environ(), "PWD="+WorkingDirectory), command.Env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd, nil
 }

@@ -31,14 +31,8 @@ func Write(path string, message proto.Message) error {
 	return os.WriteFile(path, data, 0o666)
 }
 
-// ReadFlags returns the flags of the Step at path.
-func ReadFlags(path string) ([]string, error) {
-	var step Step
-	err := Read(path, &step)
-	return step.GetFlags(), err
-}
-
-// WriteFlags stores flags as a Step.
-func WriteFlags(path string, flags []string) error {
-	return Write(path, &Step{Flags: flags})
+// ReadStep returns the Step at path.
+func ReadStep(path string) (*Step, error) {
+	step := &Step{}
+	return step, Read(path, step)
 }

@@ -26,8 +26,16 @@ const (
 // The flags of one tool run, without its inputs and outputs. With no file name in it, a step is the
 // same for every source of a target, and the same whichever other archs are built.
 type Step struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Flags         []string               `protobuf:"bytes,1,rep,name=flags,proto3" json:"flags,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Flags []string               `protobuf:"bytes,1,rep,name=flags,proto3" json:"flags,omitempty"`
+	// For a step that reads sources, these follow the target's macros and include directories.
+	LateFlags []string `protobuf:"bytes,2,rep,name=late_flags,json=lateFlags,proto3" json:"late_flags,omitempty"`
+	// The value of __CUDA_ARCH_LIST__, where the flags do not set it.
+	ArchList string `protobuf:"bytes,3,opt,name=arch_list,json=archList,proto3" json:"arch_list,omitempty"`
+	// For a compile of the host side: a line's number cannot change the object.
+	IgnoresLines bool `protobuf:"varint,4,opt,name=ignores_lines,json=ignoresLines,proto3" json:"ignores_lines,omitempty"`
+	// For a compile of the host side: the link will have no runtime for the compiler's OpenMP.
+	LacksOpenmp   bool `protobuf:"varint,5,opt,name=lacks_openmp,json=lacksOpenmp,proto3" json:"lacks_openmp,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -69,6 +77,293 @@ func (x *Step) GetFlags() []string {
 	return nil
 }
 
+func (x *Step) GetLateFlags() []string {
+	if x != nil {
+		return x.LateFlags
+	}
+	return nil
+}
+
+func (x *Step) GetArchList() string {
+	if x != nil {
+		return x.ArchList
+	}
+	return ""
+}
+
+func (x *Step) GetIgnoresLines() bool {
+	if x != nil {
+		return x.IgnoresLines
+	}
+	return false
+}
+
+func (x *Step) GetLacksOpenmp() bool {
+	if x != nil {
+		return x.LacksOpenmp
+	}
+	return false
+}
+
+// The head of a pack: all that one side of one source read. The content of each file follows it, in order.
+type Pack struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Files []*Pack_File           `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// The target's macros, and those of its include directories that supplied a file.
+	TargetFlags []string `protobuf:"bytes,2,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"`
+	// Set only if the source expands __CUDA_ARCH_LIST__.
+	ArchList      string    `protobuf:"bytes,3,opt,name=arch_list,json=archList,proto3" json:"arch_list,omitempty"`
+	Preamble      *Preamble `protobuf:"bytes,4,opt,name=preamble,proto3" json:"preamble,omitempty"`
+	ToolkitFlags  []string  `protobuf:"bytes,5,rep,name=toolkit_flags,json=toolkitFlags,proto3" json:"toolkit_flags,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pack) Reset() {
+	*x = Pack{}
+	mi := &file_facts_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pack) ProtoMessage() {}
+
+func (x *Pack) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pack.ProtoReflect.Descriptor instead.
+func (*Pack) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Pack) GetFiles() []*Pack_File {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *Pack) GetTargetFlags() []string {
+	if x != nil {
+		return x.TargetFlags
+	}
+	return nil
+}
+
+func (x *Pack) GetArchList() string {
+	if x != nil {
+		return x.ArchList
+	}
+	return ""
+}
+
+func (x *Pack) GetPreamble() *Preamble {
+	if x != nil {
+		return x.Preamble
+	}
+	return nil
+}
+
+func (x *Pack) GetToolkitFlags() []string {
+	if x != nil {
+		return x.ToolkitFlags
+	}
+	return nil
+}
+
+// What the preprocessor made of the headers that are forced in ahead of a source.
+type Preamble struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A digest of the text and the macros so far, after each forced header.
+	Digests [][]byte `protobuf:"bytes,1,rep,name=digests,proto3" json:"digests,omitempty"`
+	// The macros of the command line that those headers define or undefine.
+	Redefined     []string `protobuf:"bytes,2,rep,name=redefined,proto3" json:"redefined,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Preamble) Reset() {
+	*x = Preamble{}
+	mi := &file_facts_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Preamble) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Preamble) ProtoMessage() {}
+
+func (x *Preamble) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Preamble.ProtoReflect.Descriptor instead.
+func (*Preamble) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Preamble) GetDigests() [][]byte {
+	if x != nil {
+		return x.Digests
+	}
+	return nil
+}
+
+func (x *Preamble) GetRedefined() []string {
+	if x != nil {
+		return x.Redefined
+	}
+	return nil
+}
+
+// What a precompiled header stands for. It is empty if none could be made.
+type Precompiled struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last of its preamble's digests.
+	Digest []byte `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The flags that it was made with.
+	Flags []string `protobuf:"bytes,2,rep,name=flags,proto3" json:"flags,omitempty"`
+	// The headers that it took from the machine, and not from the action's inputs.
+	SystemHeaders []*Precompiled_Header `protobuf:"bytes,3,rep,name=system_headers,json=systemHeaders,proto3" json:"system_headers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Precompiled) Reset() {
+	*x = Precompiled{}
+	mi := &file_facts_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Precompiled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Precompiled) ProtoMessage() {}
+
+func (x *Precompiled) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Precompiled.ProtoReflect.Descriptor instead.
+func (*Precompiled) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Precompiled) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+func (x *Precompiled) GetFlags() []string {
+	if x != nil {
+		return x.Flags
+	}
+	return nil
+}
+
+func (x *Precompiled) GetSystemHeaders() []*Precompiled_Header {
+	if x != nil {
+		return x.SystemHeaders
+	}
+	return nil
+}
+
+// The device symbols that one source's host side registers with the runtime.
+type Registered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Label         string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	Source        string                 `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
+	Names         []string               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Registered) Reset() {
+	*x = Registered{}
+	mi := &file_facts_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Registered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Registered) ProtoMessage() {}
+
+func (x *Registered) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Registered.ProtoReflect.Descriptor instead.
+func (*Registered) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Registered) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *Registered) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Registered) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 // The flags of a device link, for any arch.
 type LinkPlan struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -82,7 +377,7 @@ type LinkPlan struct {
 
 func (x *LinkPlan) Reset() {
 	*x = LinkPlan{}
-	mi := &file_facts_proto_msgTypes[1]
+	mi := &file_facts_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -94,7 +389,7 @@ func (x *LinkPlan) String() string {
 func (*LinkPlan) ProtoMessage() {}
 
 func (x *LinkPlan) ProtoReflect() protoreflect.Message {
-	mi := &file_facts_proto_msgTypes[1]
+	mi := &file_facts_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -107,7 +402,7 @@ func (x *LinkPlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkPlan.ProtoReflect.Descriptor instead.
 func (*LinkPlan) Descriptor() ([]byte, []int) {
-	return file_facts_proto_rawDescGZIP(), []int{1}
+	return file_facts_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LinkPlan) GetNvlinkFlags() []string {
@@ -144,7 +439,7 @@ type LinkResult struct {
 
 func (x *LinkResult) Reset() {
 	*x = LinkResult{}
-	mi := &file_facts_proto_msgTypes[2]
+	mi := &file_facts_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -156,7 +451,7 @@ func (x *LinkResult) String() string {
 func (*LinkResult) ProtoMessage() {}
 
 func (x *LinkResult) ProtoReflect() protoreflect.Message {
-	mi := &file_facts_proto_msgTypes[2]
+	mi := &file_facts_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -169,7 +464,7 @@ func (x *LinkResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LinkResult.ProtoReflect.Descriptor instead.
 func (*LinkResult) Descriptor() ([]byte, []int) {
-	return file_facts_proto_rawDescGZIP(), []int{2}
+	return file_facts_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LinkResult) GetPrebuiltModuleIds() []string {
@@ -196,7 +491,7 @@ type Prebuilt struct {
 
 func (x *Prebuilt) Reset() {
 	*x = Prebuilt{}
-	mi := &file_facts_proto_msgTypes[3]
+	mi := &file_facts_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -208,7 +503,7 @@ func (x *Prebuilt) String() string {
 func (*Prebuilt) ProtoMessage() {}
 
 func (x *Prebuilt) ProtoReflect() protoreflect.Message {
-	mi := &file_facts_proto_msgTypes[3]
+	mi := &file_facts_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -221,7 +516,7 @@ func (x *Prebuilt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prebuilt.ProtoReflect.Descriptor instead.
 func (*Prebuilt) Descriptor() ([]byte, []int) {
-	return file_facts_proto_rawDescGZIP(), []int{3}
+	return file_facts_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Prebuilt) GetModules() []*Prebuilt_Module {
@@ -229,6 +524,111 @@ func (x *Prebuilt) GetModules() []*Prebuilt_Module {
 		return x.Modules
 	}
 	return nil
+}
+
+type Pack_File struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One file may have been read by several paths.
+	Paths         []string `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	Size          int64    `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pack_File) Reset() {
+	*x = Pack_File{}
+	mi := &file_facts_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pack_File) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pack_File) ProtoMessage() {}
+
+func (x *Pack_File) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pack_File.ProtoReflect.Descriptor instead.
+func (*Pack_File) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{1, 0}
+}
+
+func (x *Pack_File) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+func (x *Pack_File) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+type Precompiled_Header struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Size          int64                  `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Precompiled_Header) Reset() {
+	*x = Precompiled_Header{}
+	mi := &file_facts_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Precompiled_Header) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Precompiled_Header) ProtoMessage() {}
+
+func (x *Precompiled_Header) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Precompiled_Header.ProtoReflect.Descriptor instead.
+func (*Precompiled_Header) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *Precompiled_Header) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Precompiled_Header) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
 }
 
 type Prebuilt_Module struct {
@@ -244,7 +644,7 @@ type Prebuilt_Module struct {
 
 func (x *Prebuilt_Module) Reset() {
 	*x = Prebuilt_Module{}
-	mi := &file_facts_proto_msgTypes[4]
+	mi := &file_facts_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -256,7 +656,7 @@ func (x *Prebuilt_Module) String() string {
 func (*Prebuilt_Module) ProtoMessage() {}
 
 func (x *Prebuilt_Module) ProtoReflect() protoreflect.Message {
-	mi := &file_facts_proto_msgTypes[4]
+	mi := &file_facts_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -269,7 +669,7 @@ func (x *Prebuilt_Module) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prebuilt_Module.ProtoReflect.Descriptor instead.
 func (*Prebuilt_Module) Descriptor() ([]byte, []int) {
-	return file_facts_proto_rawDescGZIP(), []int{3, 0}
+	return file_facts_proto_rawDescGZIP(), []int{7, 0}
 }
 
 func (x *Prebuilt_Module) GetMember() string {
@@ -297,9 +697,38 @@ var File_facts_proto protoreflect.FileDescriptor
 
 const file_facts_proto_rawDesc = "" +
 	"\n" +
-	"\vfacts.proto\x12\x12rules_fatbin.facts\"\x1c\n" +
+	"\vfacts.proto\x12\x12rules_fatbin.facts\"\xa0\x01\n" +
 	"\x04Step\x12\x14\n" +
-	"\x05flags\x18\x01 \x03(\tR\x05flags\"v\n" +
+	"\x05flags\x18\x01 \x03(\tR\x05flags\x12\x1d\n" +
+	"\n" +
+	"late_flags\x18\x02 \x03(\tR\tlateFlags\x12\x1b\n" +
+	"\tarch_list\x18\x03 \x01(\tR\barchList\x12#\n" +
+	"\rignores_lines\x18\x04 \x01(\bR\fignoresLines\x12!\n" +
+	"\flacks_openmp\x18\x05 \x01(\bR\vlacksOpenmp\"\x8c\x02\n" +
+	"\x04Pack\x123\n" +
+	"\x05files\x18\x01 \x03(\v2\x1d.rules_fatbin.facts.Pack.FileR\x05files\x12!\n" +
+	"\ftarget_flags\x18\x02 \x03(\tR\vtargetFlags\x12\x1b\n" +
+	"\tarch_list\x18\x03 \x01(\tR\barchList\x128\n" +
+	"\bpreamble\x18\x04 \x01(\v2\x1c.rules_fatbin.facts.PreambleR\bpreamble\x12#\n" +
+	"\rtoolkit_flags\x18\x05 \x03(\tR\ftoolkitFlags\x1a0\n" +
+	"\x04File\x12\x14\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\"B\n" +
+	"\bPreamble\x12\x18\n" +
+	"\adigests\x18\x01 \x03(\fR\adigests\x12\x1c\n" +
+	"\tredefined\x18\x02 \x03(\tR\tredefined\"\xbc\x01\n" +
+	"\vPrecompiled\x12\x16\n" +
+	"\x06digest\x18\x01 \x01(\fR\x06digest\x12\x14\n" +
+	"\x05flags\x18\x02 \x03(\tR\x05flags\x12M\n" +
+	"\x0esystem_headers\x18\x03 \x03(\v2&.rules_fatbin.facts.Precompiled.HeaderR\rsystemHeaders\x1a0\n" +
+	"\x06Header\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\"P\n" +
+	"\n" +
+	"Registered\x12\x14\n" +
+	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
+	"\x06source\x18\x02 \x01(\tR\x06source\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\tR\x05names\"v\n" +
 	"\bLinkPlan\x12!\n" +
 	"\fnvlink_flags\x18\x01 \x03(\tR\vnvlinkFlags\x12&\n" +
 	"\x0fclang_lto_flags\x18\x02 \x03(\tR\rclangLtoFlags\x12\x1f\n" +
@@ -328,21 +757,30 @@ func file_facts_proto_rawDescGZIP() []byte {
 	return file_facts_proto_rawDescData
 }
 
-var file_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_facts_proto_goTypes = []any{
-	(*Step)(nil),            // 0: rules_fatbin.facts.Step
-	(*LinkPlan)(nil),        // 1: rules_fatbin.facts.LinkPlan
-	(*LinkResult)(nil),      // 2: rules_fatbin.facts.LinkResult
-	(*Prebuilt)(nil),        // 3: rules_fatbin.facts.Prebuilt
-	(*Prebuilt_Module)(nil), // 4: rules_fatbin.facts.Prebuilt.Module
+	(*Step)(nil),               // 0: rules_fatbin.facts.Step
+	(*Pack)(nil),               // 1: rules_fatbin.facts.Pack
+	(*Preamble)(nil),           // 2: rules_fatbin.facts.Preamble
+	(*Precompiled)(nil),        // 3: rules_fatbin.facts.Precompiled
+	(*Registered)(nil),         // 4: rules_fatbin.facts.Registered
+	(*LinkPlan)(nil),           // 5: rules_fatbin.facts.LinkPlan
+	(*LinkResult)(nil),         // 6: rules_fatbin.facts.LinkResult
+	(*Prebuilt)(nil),           // 7: rules_fatbin.facts.Prebuilt
+	(*Pack_File)(nil),          // 8: rules_fatbin.facts.Pack.File
+	(*Precompiled_Header)(nil), // 9: rules_fatbin.facts.Precompiled.Header
+	(*Prebuilt_Module)(nil),    // 10: rules_fatbin.facts.Prebuilt.Module
 }
 var file_facts_proto_depIdxs = []int32{
-	4, // 0: rules_fatbin.facts.Prebuilt.modules:type_name -> rules_fatbin.facts.Prebuilt.Module
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	8,  // 0: rules_fatbin.facts.Pack.files:type_name -> rules_fatbin.facts.Pack.File
+	2,  // 1: rules_fatbin.facts.Pack.preamble:type_name -> rules_fatbin.facts.Preamble
+	9,  // 2: rules_fatbin.facts.Precompiled.system_headers:type_name -> rules_fatbin.facts.Precompiled.Header
+	10, // 3: rules_fatbin.facts.Prebuilt.modules:type_name -> rules_fatbin.facts.Prebuilt.Module
+	4,  // [4:4] is the sub-list for method output_type
+	4,  // [4:4] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_facts_proto_init() }
@@ -356,7 +794,7 @@ func file_facts_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_facts_proto_rawDesc), len(file_facts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

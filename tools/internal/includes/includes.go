@@ -12,42 +12,30 @@ import (
 // mapping rewrites the paths of files but not strings, so the rules send directories in this form.
 const anyConfiguration = "bazel-out/*/"
 
-// Flags returns flag followed by a directory, for each of dirs. A generated directory is looked for
-// in every configuration that one of files comes from.
-func Flags(flag string, dirs, files []string) []string {
+// Resolve returns dirs, with a generated directory once for every configuration that one of files comes from.
+func Resolve(dirs, files []string) []string {
 	roots := outputRoots(files)
-	var flags []string
+	var resolved []string
 	for _, dir := range dirs {
 		rest, generated := strings.CutPrefix(dir, anyConfiguration)
 		if !generated {
-			flags = append(flags, flag, dir)
+			resolved = append(resolved, dir)
 			continue
 		}
 		for _, root := range roots {
-			flags = append(flags, flag, root+rest)
+			resolved = append(resolved, root+rest)
 		}
 	}
-	return flags
+	return resolved
 }
 
-// PreprocessorFlags separates the flags that set macros and include directories from the others, keeping the order of each.
-func PreprocessorFlags(args []string) (preprocessor, others []string) {
-	names := []string{"-D", "-U", "-I", "-iquote", "-isystem"}
-	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case strings.HasPrefix(arg, "-X") && i+1 < len(args): // The next word is for another tool.
-			others = append(others, arg, args[i+1])
-			i++
-		case slices.Contains(names, arg) && i+1 < len(args):
-			preprocessor = append(preprocessor, arg, args[i+1])
-			i++
-		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(arg, name) }):
-			preprocessor = append(preprocessor, arg)
-		default:
-			others = append(others, arg)
-		}
+// Flags returns flag followed by a directory, for each that Resolve returns.
+func Flags(flag string, dirs, files []string) []string {
+	var flags []string
+	for _, dir := range Resolve(dirs, files) {
+		flags = append(flags, flag, dir)
 	}
-	return preprocessor, others
+	return flags
 }
 
 func outputRoots(files []string) []string {

@@ -1,6 +1,8 @@
 package includes
 
 import (
+	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -23,8 +25,12 @@ func TestUnused(t *testing.T) {
 	expect(t, Unused(headers, strings.Fields("./q/../p/read.h p/tree/deep/a.h /elsewhere/linked.h")), "p/unread.h q/read.h p/idle_tree")
 }
 
-func TestPreprocessorFlags(t *testing.T) {
-	preprocessor, others := PreprocessorFlags(strings.Fields("-DA -E -U A -isystem -x -Xclang -Ib -include c.h -Id a.cu"))
-	expect(t, preprocessor, "-DA -U A -isystem -x -Id")
-	expect(t, others, "-E -Xclang -Ib -include c.h a.cu")
+func TestUndeclared(t *testing.T) {
+	elsewhere := t.TempDir()
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile(elsewhere+"/linked.h", nil, 0o666), os.Symlink(elsewhere+"/linked.h", "linked.h")); err != nil {
+		t.Fatal(err)
+	}
+	read := append(strings.Fields("./p/a.h p/tree/b.h q/../p/hidden.h p/hidden.h /usr/lib/../include/stdio.h /usr/included.h"), elsewhere+"/linked.h")
+	expect(t, Undeclared(read, strings.Fields("p/a.h p/tree linked.h"), []string{"/usr/include"}), "p/hidden.h /usr/included.h")
 }

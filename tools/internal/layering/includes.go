@@ -8,10 +8,10 @@ import (
 	"bytes"
 	"io"
 	"path"
+	"regexp"
 	"strconv"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/lazy"
 )
 
 // An Include is one directive that the preprocessor carried out.
@@ -23,8 +23,8 @@ type Include struct {
 
 var (
 	// Flag 1 enters a file and 2 leaves one. Without either, the name may be one that #line made up.
-	lineMarker = lazy.Regexp(`^# (\d+) ("(?:[^"\\]|\\.)*")( [12])?`)
-	directive  = lazy.Regexp(`^#(include|import|include_next) ("[^"]+"|<[^>]+>)`)
+	lineMarker = regexp.MustCompile(`^# (\d+) ("(?:[^"\\]|\\.)*")( [12])?`)
+	directive  = regexp.MustCompile(`^#(include|import|include_next) ("[^"]+"|<[^>]+>)`)
 )
 
 // Includes lists the directives in preprocessed text, in order.
@@ -50,7 +50,7 @@ func Includes(text io.Reader, search SearchPath) ([]Include, error) {
 	err := action.ScanLines(text, func(row []byte) {
 		if !bytes.HasPrefix(row, []byte("#")) {
 			line++
-		} else if marker := lineMarker().FindStringSubmatch(string(row)); marker != nil {
+		} else if marker := lineMarker.FindStringSubmatch(string(row)); marker != nil {
 			line, _ = strconv.Atoi(marker[1]) // Only a message would show a number that is out of range.
 			switch name := unquote(marker[2]); {
 			case marker[3] == " 1" || len(open) == 0:
@@ -61,7 +61,7 @@ func Includes(text io.Reader, search SearchPath) ([]Include, error) {
 				open = open[:len(open)-1]
 			}
 		} else {
-			if match := directive().FindStringSubmatch(string(row)); match != nil && len(open) > 0 {
+			if match := directive.FindStringSubmatch(string(row)); match != nil && len(open) > 0 {
 				settle("")
 				pending, spelled = &Include{From: open[len(open)-1], Line: line}, match[2]
 				if match[1] == "include_next" {

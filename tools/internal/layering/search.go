@@ -4,7 +4,8 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // SearchPath holds the directories that a command line names, in the order that compilers search them.
@@ -14,22 +15,11 @@ type SearchPath struct {
 
 // SearchPathOf reads a compiler's arguments.
 func SearchPathOf(args []string) SearchPath {
-	system := values(args, "-isystem")
+	all := options.Split(args)
+	system := all.Named("-isystem").Values()
 	// Compilers ignore -I for a system directory.
-	plain := slices.DeleteFunc(values(args, "-I"), func(dir string) bool { return slices.Contains(system, dir) })
-	return SearchPath{quoted: values(args, "-iquote"), angled: slices.Concat(plain, system, values(args, "-idirafter"))}
-}
-
-func values(args []string, flag string) []string {
-	var found []string
-	for i, arg := range args {
-		if value, ok := strings.CutPrefix(arg, flag); ok && value != "" {
-			found = append(found, value)
-		} else if ok && i+1 < len(args) {
-			found = append(found, args[i+1])
-		}
-	}
-	return found
+	plain := slices.DeleteFunc(all.Named("-I").Values(), func(dir string) bool { return slices.Contains(system, dir) })
+	return SearchPath{quoted: all.Named("-iquote").Values(), angled: slices.Concat(plain, system, all.Named("-idirafter").Values())}
 }
 
 // find returns the file for "name" or <name>, or "" for one that only the compiler's own directories have.

@@ -3,6 +3,8 @@
 load("@bazel_skylib//lib:partial.bzl", "partial")
 load("@bazel_skylib//lib:unittest.bzl", "unittest")
 
+visibility("//cuda/...")
+
 def _toolkit(native_archs):
     versions = "75 80 86 87 88 89 90 90a 100 100f 100a 103 103f 103a 110 110f 110a 120 120f 120a 121 121f 121a"
     return struct(

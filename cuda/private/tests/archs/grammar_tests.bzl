@@ -1,8 +1,10 @@
 """Arch lists as people type them, and what they are told about mistakes."""
 
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
-load("//cuda/private:archs.bzl", "parse_archs")
+load("//cuda/private/archs:front_ends.bzl", "parse_archs")
 load(":fixtures.bzl", "TOOLKIT", "TOOLKIT_WITHOUT_GPU", "spell", "suite")
+
+visibility("//cuda/...")
 
 _ACCEPTED = [
     # rules_cuda's grammar.

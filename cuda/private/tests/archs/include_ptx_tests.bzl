@@ -1,8 +1,10 @@
 """`include_ptx`: for each arch, the last pattern that matches wins."""
 
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
-load("//cuda/private:archs.bzl", "apply_include_ptx", "parse_archs")
+load("//cuda/private/archs:front_ends.bzl", "apply_include_ptx", "parse_archs")
 load(":fixtures.bzl", "TOOLKIT", "spell", "suite")
+
+visibility("//cuda/...")
 
 # What each pattern makes of the PTX of sm_80 and of sm_90. None leaves it alone.
 _EFFECTS = {

@@ -1,8 +1,10 @@
 """Properties of arch lists, over inputs from a seeded generator."""
 
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
-load("//cuda/private:archs.bzl", "parse_archs")
+load("//cuda/private/archs:front_ends.bzl", "parse_archs")
 load(":fixtures.bzl", "TOOLKIT", "spell", "suite")
+
+visibility("//cuda/...")
 
 _ROUNDS = 300
 

@@ -1,9 +1,11 @@
-"""How options are split, expanded and respelled, and how other rules read the archs flag."""
+"""How options are split and expanded, and how other rules read the archs flag."""
 
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
-load("//cuda/private:archs_info.bzl", "archs_info")
-load("//cuda/private:clang_options.bzl", "for_clang")
-load("//cuda/private:options.bzl", "check_options", "preprocessor_options", "substitute", "take_forced_includes", "take_include_ptx", "tokenize")
+load("//cuda/private/archs:info.bzl", "archs_info")
+load("//cuda/private/compile:expand.bzl", "substitute", "tokenize")
+load("//cuda/private/compile:options.bzl", "include_ptx_patterns")
+
+visibility("//cuda/...")
 
 def _tokenize(ctx):
     env = unittest.begin(ctx)
@@ -56,30 +58,9 @@ def _substitute(ctx):
         asserts.equals(env, expanded, substitute(text, lambda reference: "<" + reference + ">"), text)
     return unittest.end(env)
 
-def _sorting(ctx):
+def _include_ptx(ctx):
     env = unittest.begin(ctx)
-    for_other_tools = ["-Xptxas", "-c", "--compiler-options", "-S", "-code-like", "-dlto"]
-    asserts.equals(env, for_other_tools, check_options(ctx.label, "copts", for_other_tools, allowed = ["-dlto"]))
-    asserts.equals(env, (["-G"], ["all", "no-sm_80"]), take_include_ptx(["--cuda-include-ptx=all", "-G", "--no-cuda-include-ptx=sm_80"]))
-    asserts.equals(env, (["-Xclang", "-include", "a"], ["-include", "b"]), take_forced_includes(["-Xclang", "-include", "a", "-include", "b"]))
-    asserts.equals(env, ["-DA", "-isystem", "b"], preprocessor_options(["-G", "-DA", "-isystem", "b", "-maxrregcount", "32"]))
-    return unittest.end(env)
-
-def _respelling(ctx):
-    env = unittest.begin(ctx)
-    for options, copts, host in [
-        ("-O2 -DG -ffast-math G", "-O2 -DG -ffast-math G", ""),
-        ("-lineinfo --extended-lambda", "-Xarch_device -gline-directives-only", ""),
-        ("-Xptxas -v,-O1 -maxrregcount 32", "-Xcuda-ptxas -v -Xcuda-ptxas -O1 -Xcuda-ptxas -maxrregcount=32", ""),
-        ("-Xcuda-ptxas -maxrregcount=32 -Xcuda-ptxas -lineinfo", "-Xcuda-ptxas -maxrregcount=32 -Xcuda-ptxas -lineinfo", ""),
-        ("-Xcompiler=-Wall,-fsanitize=address,undefined -Xcompiler -Wa,-a", "-Xarch_host -fsanitize=address,undefined", "-Wall -Wa,-a"),
-        ("-Xcompiler=-include,a.h,-w", "", "-include a.h -w"),
-        ("--compiler-options -funsigned-char", "", "-funsigned-char"),
-        ("--default-stream=legacy -default-stream per-thread", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1", ""),
-    ]:
-        asserts.equals(env, (tokenize(copts), tokenize(host), None), for_clang(tokenize(options)), options)
-    for options, error in [("-Xcudafe --a", "only nvcc knows"), ("-G -Xptxas", "needs a value"), ("--default-stream=mine", "not a default stream")]:
-        asserts.true(env, error in (for_clang(tokenize(options))[2] or ""), options)
+    asserts.equals(env, ["all", "no-sm_80"], include_ptx_patterns(["--cuda-include-ptx=all", "-G", "--no-cuda-include-ptx=sm_80"]))
     return unittest.end(env)
 
 def _spell(spec):
@@ -100,9 +81,8 @@ def _archs_info(ctx):
     return unittest.end(env)
 
 archs_info_test = unittest.make(_archs_info)
+include_ptx_test = unittest.make(_include_ptx)
 quoted_text_test = unittest.make(_quoted_text_is_unchanged)
-respelling_test = unittest.make(_respelling)
-sorting_test = unittest.make(_sorting)
 substitute_test = unittest.make(_substitute)
 tokenize_test = unittest.make(_tokenize)
 
@@ -114,9 +94,8 @@ def options_tests(name):
     """
     tests = {
         "archs_info": archs_info_test,
+        "include_ptx": include_ptx_test,
         "quoted_text": quoted_text_test,
-        "respelling": respelling_test,
-        "sorting": sorting_test,
         "substitute": substitute_test,
         "tokenize": tokenize_test,
     }

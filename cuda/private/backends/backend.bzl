@@ -1,0 +1,87 @@
+"""The interface of a CUDA compiler. The toolchain carries one such struct, and nothing else asks which compiler it is.
+
+tools/internal/backend is the same interface for the builder.
+"""
+
+visibility("//cuda/...")
+
+def new_backend(
+        *,
+        name,
+        tools,
+        files,
+        feature_options,
+        plan_flags,
+        host_steps,
+        preprocessed_suffix,
+        older_archs_per_preprocess,
+        codegen_inputs,
+        codegen_uses_host,
+        writes_stub,
+        ir_suffix,
+        ir_in_fatbin,
+        compile_host,
+        more_host_objects,
+        precompile,
+        shared):
+    """Returns a back end.
+
+    Args:
+      name: The builder's name for it.
+      tools: A dict from a purpose to a dict from the name of a tool to its File or path. The purposes are "plan",
+        "read" (preprocess, or compile the host side), "codegen", "parse_host", "parse_device" and "verify",
+        and "link_ir" if nvlink cannot read its IR.
+      files: A depset of File that every run of those tools needs.
+      feature_options: A dict from the name of a feature to the options that it adds.
+      plan_flags: More flags for the builder's plan.
+      host_steps: A struct of the names of `all` steps of the host side, the one that `read`s the source, and the one that `parse`s it.
+      preprocessed_suffix: The suffix of what CudaPreprocess writes.
+      older_archs_per_preprocess: How many archs, other than the newest, share one CudaPreprocess.
+      codegen_inputs: A function from a compilation and a source to more inputs of CudaCodegen.
+      codegen_uses_host: Whether CudaCodegen needs the files and the environment of the C++ toolchain.
+      writes_stub: Whether CudaCodegen writes a launch stub that the host side includes.
+      ir_suffix: The suffix of its IR for link-time optimisation.
+      ir_in_fatbin: Whether a fatbin can hold that IR.
+      compile_host: A function of `ctx`, a compilation, a source and what `compile_device` returned for it.
+        It returns a list with what actions/host.bzl returns for each form of the object.
+      more_host_objects: A function from `ctx`, a compilation and its sources to a list of CcCompilationOutputs.
+      precompile: A function from `ctx`, a compilation and the number of its sources to a dict from a side to
+        its precompiled header. A side is a virtual arch, "host" or "host.pic".
+      shared: A function from `ctx` and the toolchain to the fields of SharedInfo, for the one target that all others depend on.
+
+    Returns:
+      A struct of the arguments.
+    """
+    return struct(
+        codegen_inputs = codegen_inputs,
+        codegen_uses_host = codegen_uses_host,
+        compile_host = compile_host,
+        feature_options = feature_options,
+        files = files,
+        host_steps = host_steps,
+        ir_in_fatbin = ir_in_fatbin,
+        ir_suffix = ir_suffix,
+        more_host_objects = more_host_objects,
+        name = name,
+        older_archs_per_preprocess = older_archs_per_preprocess,
+        plan_flags = plan_flags,
+        precompile = precompile,
+        preprocessed_suffix = preprocessed_suffix,
+        shared = shared,
+        tools = tools,
+        writes_stub = writes_stub,
+    )
+
+SharedInfo = provider(
+    "What a back end makes once for all targets of a configuration.",
+    fields = {
+        "notices": "dict from the option that silences a notice to the File that brings it",
+        "precompiled": "dict from a pair of a side and `rdc` to a precompiled header",
+    },
+)
+
+SHARED_ATTRS = {"_shared": attr.label(default = "//cuda/private/backends:shared")}
+
+def notices_for(ctx, options):
+    """Returns a list of File for the `_validation` output group of a rule that has `SHARED_ATTRS`."""
+    return [file for silencer, file in ctx.attr._shared[SharedInfo].notices.items() if not any([silencer in words for words in options.lists.values()])]

@@ -1,0 +1,77 @@
+"""All that the rules do differently for clang. tools/internal/backend/clang runs these actions."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
+load("//cuda/private/actions:glue.bzl", "compile_glue")
+load("//cuda/private/actions:headers.bzl", "add_headers")
+load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
+load("//cuda/private/actions:run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
+load(":backend.bzl", "new_backend")
+load(":clang_precompiled.bzl", "host_side", "precompile_for_all", "precompile_for_target")
+load(":find_clang.bzl", "find_clang")
+
+visibility("//cuda/...")
+
+def _compile_host(ctx, compilation, source, _device):
+    def compile_form(pic):
+        precompiled = compilation.precompiled.get(host_side(pic))
+        add_inputs = lambda args, unused: add_headers(args, compilation, unused) + add_precompiled(args, precompiled)
+        return compile_host(ctx, compilation, source, text = source, pic = pic, add_inputs = add_inputs)
+
+    return [compile_form(pic) for pic in host_forms(compilation.host)]
+
+def _write_entries(ctx, source):
+    output = declare_for(ctx, source, source.basename + ".entries.c")
+    args = builder_args(ctx)
+    add_source(args, source)
+    run_builder(ctx, "entries", args, mnemonic = "CudaGlue", doing = "Registering " + source.short_path, inputs = [], outputs = [output])
+    return output
+
+def _register_entries(ctx, compilation, sources):
+    """Adds the registration code that the new offload driver leaves out of a relocatable object."""
+    if not compilation.options.rdc:
+        return []
+    return [compile_glue(compilation.host, ctx.label.name + ".entries", [_write_entries(ctx, source) for source in sources])]
+
+def _shared(ctx, toolchain):
+    notice = ctx.actions.declare_file("version_notice")
+    args = builder_args(ctx)
+    inputs = add_tools(args, toolchain, "read")
+    run_builder(ctx, "notice", args, mnemonic = "CudaVersions", doing = "Comparing the versions of clang and CUDA", inputs = inputs, outputs = [notice])
+    return {"notices": {"-Wno-unknown-cuda-version": notice}, "precompiled": precompile_for_all(ctx, toolchain)}
+
+def clang_backend(ctx, tools):
+    """Returns the back end.
+
+    Args:
+      ctx: The context of a `cuda_toolchain`.
+      tools: The toolkit's ToolsInfo.
+
+    Returns:
+      What `new_backend` does.
+    """
+    program, files = find_clang(ctx)
+    new_driver = ctx.attr._offload_driver[BuildSettingInfo].value == "new"
+    clang = {"clang": program}
+    generator = clang | {"libdevice": tools.libdevice}
+    return new_backend(
+        name = "clang",
+        tools = {"codegen": generator, "link_ir": generator, "parse_device": clang, "parse_host": clang, "plan": clang, "read": clang, "verify": {}},
+        files = files,
+        feature_options = {"cuda_device_debug": ["-G"]},
+        plan_flags = ["--toolkit-arch=" + arch for arch in tools.archs] + (["--new-offload-driver"] if new_driver else []),
+        host_steps = struct(all = ["host"], parse = "host", read = "host"),
+        preprocessed_suffix = ".pack",
+        # No arch has time to spare: the host side waits for none of them.
+        older_archs_per_preprocess = 1,
+        # The source is in the pack too, but clang's driver looks for it on the disk.
+        codegen_inputs = lambda _compilation, source: [source],
+        codegen_uses_host = True,
+        writes_stub = False,
+        ir_suffix = ".bc",
+        ir_in_fatbin = False,
+        compile_host = _compile_host,
+        more_host_objects = _register_entries if new_driver else (lambda _ctx, _compilation, _sources: []),
+        precompile = precompile_for_target,
+        shared = _shared,
+    )

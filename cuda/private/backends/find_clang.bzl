@@ -1,0 +1,55 @@
+"""Which clang compiles CUDA."""
+
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+
+# Repositories that the module extension makes load this file.
+visibility("public")
+
+_DefaultClangInfo = provider("The attributes of `default_clang`.", fields = ["clang", "prefer_cc_toolchain", "problem"])
+
+def _default_clang_impl(ctx):
+    return [_DefaultClangInfo(clang = ctx.attr.clang, prefer_cc_toolchain = ctx.attr.prefer_cc_toolchain, problem = ctx.attr.problem)]
+
+default_clang = rule(
+    doc = "What the environment says about clang. Only `cuda_toolchain` can finish the choice, since it sees the target's C++ toolchain.",
+    implementation = _default_clang_impl,
+    attrs = {
+        "clang": attr.label(allow_files = True),
+        "prefer_cc_toolchain": attr.bool(doc = "Whether the C++ toolchain's compiler comes first, if it is clang."),
+        "problem": attr.string(doc = "The message for when there is none."),
+    },
+)
+
+def _clang_of_target(target):
+    info = target[DefaultInfo]
+    named = [file for file in info.files.to_list() if file.basename in ("clang", "clang++")]
+    program = info.files_to_run.executable or (named[0] if named else None)
+    if not program:
+        fail("--@rules_fatbin//cuda:clang is {}, which is not a program and has no file called clang or clang++. Name one that is or has.".format(target.label))
+    return program, depset([program], transitive = [info.files, info.default_runfiles.files])
+
+def _clang_of_cc_toolchain(ctx, toolchain):
+    features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
+    path = cc_common.get_tool_for_action(feature_configuration = features, action_name = ACTION_NAMES.cpp_compile)
+    declared = [file for file in toolchain.all_files.to_list() if file.path == path]
+    return declared[0] if declared else path, toolchain.all_files
+
+def find_clang(ctx):
+    """Finds the clang of a `cuda_toolchain`.
+
+    Args:
+      ctx: That rule's context.
+
+    Returns:
+      clang, as a File or as the path of one that the C++ toolchain takes from the system, and a depset of its files.
+    """
+    if _DefaultClangInfo not in ctx.attr.clang:
+        return _clang_of_target(ctx.attr.clang)
+    default, cc_toolchain = ctx.attr.clang[_DefaultClangInfo], find_cc_toolchain(ctx)
+    if default.prefer_cc_toolchain and cc_toolchain.compiler == "clang":
+        return _clang_of_cc_toolchain(ctx, cc_toolchain)
+    if not default.clang:
+        fail(default.problem)
+    return _clang_of_target(default.clang)

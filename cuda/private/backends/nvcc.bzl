@@ -1,0 +1,108 @@
+"""All that the rules do differently for nvcc. tools/internal/backend/nvcc runs these actions."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
+load("//cuda/private/actions:headers.bzl", "add_toolkit")
+load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
+load("//cuda/private/actions:preprocess.bzl", "preprocess")
+load("//cuda/private/actions:run.bzl", "add_tools", "builder_args", "run_builder")
+load(":backend.bzl", "new_backend")
+
+visibility("//cuda/...")
+
+# Nine in ten of the toolkit's headers are Thrust, CUB and libcu++, and each one costs a sandbox some time.
+_CCCL_DIRECTORIES = ["/include/{}/".format(name) for name in ["cccl", "cub", "cuda", "thrust"]]
+
+def _without_cccl(context):
+    return cc_common.create_compilation_context(
+        headers = depset([file for file in context.headers.to_list() if not any([name in file.path for name in _CCCL_DIRECTORIES])]),
+        includes = context.includes,
+        system_includes = depset(transitive = [context.system_includes, context.external_includes]),
+    )
+
+def _translate(ctx, compilation, source):
+    """Runs cudafe++, and returns the C++ and its key."""
+    preprocessed = preprocess(ctx, compilation, source, ["host"])["host"]
+    step = compilation.steps["host.translate"]
+    text, key = declare_for(ctx, source, source.basename + ".cpp"), declare_for(ctx, source, source.basename + ".key")
+    args = builder_args(ctx)
+    add_source(args, source)
+    for name, file in {"key": key, "preprocessed": preprocessed, "step": step}.items():
+        args.add(file, format = "--" + name + "=%s")
+    run_builder(
+        ctx,
+        "translate",
+        args,
+        mnemonic = "CudaTranslate",
+        doing = "Translating {} (host)".format(source.short_path),
+        inputs = [preprocessed, step] + add_tools(args, compilation.toolchain, "parse_host") + compilation.spec.inputs,
+        outputs = [text, key],
+        mappable = compilation.mappable,
+        memory = compilation.memory,
+    )
+    return text, key
+
+def _renamed(ctx, source, file, name):
+    link = declare_for(ctx, source, name)
+    ctx.actions.symlink(output = link, target_file = file)
+    return link
+
+def _compile_host(ctx, compilation, source, device, stub_headers):
+    text, text_key = _translate(ctx, compilation, source)
+
+    # Under fixed names, an equal stub from a newly added arch does not compile the host side again.
+    stub, stub_key = _renamed(ctx, source, device.stub, "launch_stub.inc"), _renamed(ctx, source, device.stub_key, "launch_stub.key")
+
+    # Where line numbers do not matter, the action calls the text and the stub unused, and their keys stand for them.
+    def add_inputs(args, unused):
+        args.add(stub, format = "--stub=%s")
+        args.add_all([text, stub], format_each = "--header=%s")
+        args.add(unused, format = "--unused-list=%s")
+        add_toolkit(args, stub_headers)
+        return [stub, stub_key, text_key, stub_headers.headers] + compilation.spec.inputs
+
+    return [compile_host(ctx, compilation, source, text = text, pic = pic, add_inputs = add_inputs) for pic in host_forms(compilation.host)]
+
+def _codegen_inputs(compilation, source):
+    # This option copies source lines into the PTX, so it alone needs the sources themselves.
+    quotes_source = any(["-src-in-ptx" in words or "--source-in-ptx" in words for words in compilation.options.lists.values()])
+    return [source, compilation.context.headers] if quotes_source else []
+
+def nvcc_backend(tools, headers):
+    """Returns the back end.
+
+    Args:
+      tools: The toolkit's ToolsInfo.
+      headers: The CcCompilationContext of the toolkit's headers.
+
+    Returns:
+      What `new_backend` does.
+    """
+    cicc, stub_headers = {"cicc": tools.cicc, "libdevice": tools.libdevice}, _without_cccl(headers)
+    return new_backend(
+        name = "nvcc",
+        tools = {"codegen": cicc, "parse_device": cicc, "parse_host": {"cudafe": tools.cudafe}, "plan": {"nvcc": tools.nvcc}, "read": {}, "verify": {}},
+        files = depset(),
+        feature_options = {
+            "cuda_device_debug": ["-G"],
+            "nvcc_allow_unsupported_compiler": ["--allow-unsupported-compiler"],
+            "nvcc_extended_lambda": ["--extended-lambda"],
+            "nvcc_relaxed_constexpr": ["--expt-relaxed-constexpr"],
+        },
+        plan_flags = [],
+        host_steps = struct(all = ["host.preprocess", "host.translate", "host"], parse = "host.translate", read = "host.preprocess"),
+        preprocessed_suffix = ".ii",
+        # The host side needs the newest arch's stub, and compiling it then takes about as long as preprocessing
+        # five times. So five older archs can be preprocessed one after another without making the build longer.
+        older_archs_per_preprocess = 5,
+        codegen_inputs = _codegen_inputs,
+        codegen_uses_host = False,
+        writes_stub = True,
+        ir_suffix = ".ltoir",
+        ir_in_fatbin = True,
+        compile_host = lambda ctx, compilation, source, device: _compile_host(ctx, compilation, source, device, stub_headers),
+        more_host_objects = lambda _ctx, _compilation, _sources: [],
+        # cicc writes precompiled headers, and crashes when it is given one.
+        precompile = lambda _ctx, _compilation, _count: {},
+        shared = lambda _ctx, _toolchain: {},
+    )

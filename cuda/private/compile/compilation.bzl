@@ -1,0 +1,174 @@
+"""The actions that turn a target's sources into objects and images.
+
+The actions of one target share a compilation, a struct of:
+  spec: what the target asks for;
+  toolchain, host: the CUDA and the host toolchain;
+  options: what `target_options` returned;
+  context, local_defines: the headers and macros that its sources see;
+  named_inputs: those of its additional inputs that an option names;
+  steps: the plan, a dict of File;
+  precompiled: a dict from a side to its precompiled header, if it has one;
+  mappable: whether its flags survive path mapping;
+  memory: the megabytes that each run of a compiler declares;
+  optix_ir: whether code generation writes OptiX IR in place of PTX.
+"""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:labels.bzl", "refuse")
+load("//cuda/private/actions:assemble.bzl", "assemble")
+load("//cuda/private/actions:bundle.bzl", "bundle")
+load("//cuda/private/actions:codegen.bzl", "codegen")
+load("//cuda/private/actions:files.bzl", "declare_for")
+load("//cuda/private/actions:plan.bzl", "compile_steps", "is_mappable", "plan_compile")
+load("//cuda/private/actions:preprocess.bzl", "preprocess_archs")
+load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY", "MOST_COMPILER_MEMORY")
+load("//cuda/private/actions:run.bzl", "names_outputs")
+load("//cuda/private/actions:verify.bzl", "verify_source")
+load("//cuda/private/archs:front_ends.bzl", "assembled_archs")
+load("//cuda/private/toolchain:host.bzl", "in_both_forms")
+load(":header_checks.bzl", "checked_headers")
+load(":headers.bzl", "private_context")
+load(":options.bzl", "flag")
+
+visibility("//cuda/...")
+
+def _memory(ctx, spec):
+    asked = {"--@rules_fatbin//cuda:compile_memory_mb": flag(ctx, "compile_memory_mb"), "compile_memory_mb": spec.memory}
+    for where, memory in asked.items():
+        if memory < 0 or memory > MOST_COMPILER_MEMORY:
+            refuse(ctx, "{} is {}. Give a number of megabytes up to {}.".format(where, memory, MOST_COMPILER_MEMORY))
+    return max(asked.values() + [DEFAULT_COMPILER_MEMORY])
+
+def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, optix_ir = False):
+    """Plans the compilation of a target's sources.
+
+    Args:
+      ctx: The rule's context.
+      spec: What the target asks for.
+      sources: What `sort_sources` returned.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      options: The target's options.
+      public: What `public_context` returned.
+      optix_ir: Whether to compile to OptiX IR.
+
+    Returns:
+      A compilation.
+    """
+    local_defines = spec.local_defines + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)]
+    names = compile_steps(toolchain, options, optix_ir) if sources.cuda or checked_headers(ctx, spec, sources) else []
+    fields = dict(
+        context = private_context(ctx, spec, public),
+        host = host,
+        local_defines = local_defines,
+        mappable = is_mappable(host, options) and not names_outputs(local_defines),
+        memory = _memory(ctx, spec),
+        named_inputs = [file for file in spec.inputs if any([file.path in word for word in spec.ptxasopts + spec.copts + spec.cxxopts])],
+        options = options,
+        optix_ir = optix_ir,
+        spec = spec,
+        steps = plan_compile(ctx, names, toolchain = toolchain, host = host, options = options, for_c = bool(sources.c), optix_ir = optix_ir),
+        toolchain = toolchain,
+    )
+    return struct(precompiled = toolchain.backend.precompile(ctx, struct(**fields), len(sources.cuda)) if sources.cuda else {}, **fields)
+
+def compile_device(ctx, compilation, source, host_side = True):
+    """Compiles the device side of a source for every arch.
+
+    Args:
+      ctx: The rule's context.
+      compilation: The target's compilation.
+      source: The File.
+      host_side: False for a target that has only device code.
+
+    Returns:
+      A struct of:
+        ptx, cubins: dicts from each virtual and each real arch to its File, where one is made;
+        by_arch: a dict from each real arch to its cubin or IR, and from each embedded virtual arch to its PTX;
+        images: the pairs of an arch and a File that belong in the fatbin;
+        checks: Files that stand for checks of PTX;
+        stub, stub_key: the launch stub of the newest arch and its key, if the back end writes them.
+    """
+    ptx, cubins, by_arch, images, checks, code = {}, {}, {}, [], [], None
+    preprocessed = preprocess_archs(ctx, compilation, source, host_side)
+    for front in compilation.options.front_ends:
+        code = codegen(ctx, compilation, source, front, preprocessed[front.virtual])
+        if code.ptx and not compilation.optix_ir:
+            ptx[front.virtual] = code.ptx
+        for arch in [] if compilation.optix_ir else assembled_archs(front):
+            assembled = assemble(ctx, compilation, source, arch, code.ptx)
+            if arch == front.virtual:
+                checks.append(assembled)
+            else:
+                cubins[arch] = assembled
+                images.append((arch, assembled))
+        if front.lto:
+            by_arch |= {arch: code.ir for arch in front.reals}
+            if compilation.toolchain.backend.ir_in_fatbin:
+                images.append((front.virtual, code.ir))
+        if front.ptx:
+            by_arch[front.virtual] = code.ptx
+            images.append((front.virtual, code.ptx))
+    return struct(by_arch = by_arch | cubins, checks = checks, cubins = cubins, images = images, ptx = ptx, stub = code.stub, stub_key = code.stub_key)
+
+def bundle_source(ctx, compilation, source, device, output, **kwargs):
+    """Declares a CudaBundle of what `compile_device` returned, and returns `output`."""
+    step = compilation.steps["bundle"]
+    bundle(ctx, toolchain = compilation.toolchain, step = step, images = device.images, output = output, source = source, after = device.checks, **kwargs)
+    return output
+
+def _compile_cuda(ctx, compilation, source):
+    device = compile_device(ctx, compilation, source)
+    forms = compilation.toolchain.backend.compile_host(ctx, compilation, source, device)
+    data_object = declare_for(ctx, source, source.basename + ".fatbin.o")
+    return struct(
+        data_object = bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc),
+        device = device,
+        # Only whoever asks for this file runs its action.
+        fatbin = bundle_source(ctx, compilation, source, device, declare_for(ctx, source, source.basename + ".fatbin")),
+        forms = forms,
+        registered = [verify_source(ctx, compilation, source, device = device, host_object = forms[0].object)] if is_on(ctx, "cuda_verify") else [],
+        source = source,
+    )
+
+def _compile_c(ctx, compilation, sources):
+    flags = compilation.steps["c"]
+    return cc_common.compile(
+        name = ctx.label.name + ".c",
+        srcs = sources,
+        additional_inputs = [flags] + compilation.spec.inputs,
+        compilation_contexts = [compilation.context, compilation.toolchain.headers],
+        local_defines = compilation.local_defines,
+        user_compile_flags = ["@" + flags.path] + compilation.spec.conlyopts,
+        **compilation.host.cc
+    )[1]
+
+def compile_sources(ctx, compilation, sources):
+    """Compiles all of a target's sources.
+
+    Args:
+      ctx: The rule's context.
+      compilation: The target's compilation.
+      sources: What `sort_sources` returned.
+
+    Returns:
+      A list of CcCompilationOutputs, and for each CUDA source a struct of:
+        source: the File;
+        device: what `compile_device` returned;
+        forms: what `compile_host` returned, for each form of the host object;
+        fatbin, data_object: the Files of its fatbin, bare and as an object;
+        registered: a list with the File that lists what the host side registers, unless that check is off.
+    """
+    host = compilation.host
+    objects = [in_both_forms(host, sources.objects)] + ([_compile_c(ctx, compilation, sources.c)] if sources.c else [])
+    units = [_compile_cuda(ctx, compilation, source) for source in sources.cuda]
+    if units:
+        forms = [form for unit in units for form in unit.forms]
+        objects.append(cc_common.create_compilation_outputs(
+            objects = depset([form.object for form in forms if not form.pic]),
+            pic_objects = depset([form.object for form in forms if form.pic]),
+        ))
+        objects += compilation.toolchain.backend.more_host_objects(ctx, compilation, sources.cuda)
+        objects.append(in_both_forms(host, [unit.data_object for unit in units]))
+    return objects, units

@@ -1,0 +1,112 @@
+"""Gathers a target's archs and its lists of options, from its spec, its features and the flags.
+
+The builder parses the options; see tools/internal/options. Only those that decide which actions exist are read here.
+"""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:labels.bzl", "refuse")
+load("//cuda/private/archs:front_ends.bzl", "apply_include_ptx", "parse_archs", "with_lto")
+load(":spec.bzl", "new_spec")
+
+visibility("//cuda/...")
+
+FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "compile_memory_mb", "copts", "host_copts", "include_ptx", "lto"]}
+
+_ARCH_FEATURES = {"arch_all": "all", "arch_all_major": "all-major", "arch_native": "native"}
+
+def flag(ctx, name):
+    """Returns the value of one of `FLAG_ATTRS`."""
+    return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value
+
+def include_ptx_patterns(words):
+    """Returns the patterns of clang's --[no-]cuda-include-ptx=, which the rules carry out for either compiler.
+
+    Args:
+      words: A list of options.
+
+    Returns:
+      A list of values for `include_ptx`.
+    """
+    patterns = []
+    for word in words:
+        name, _, value = word.partition("=")
+        if name in ("--cuda-include-ptx", "--no-cuda-include-ptx"):
+            patterns.append(("no-" if name.startswith("--no-") else "") + value)
+    return patterns
+
+def _front_ends(ctx, spec, toolchain):
+    where, text = "the archs attribute", ";".join(spec.archs)
+    if not text:
+        where, text = "--@rules_fatbin//cuda:archs", flag(ctx, "archs")
+        text = text or ";".join([keyword for feature, keyword in _ARCH_FEATURES.items() if feature in ctx.features])
+    tools = toolchain.tools
+    toolkit = struct(archs = tools.archs, default_arch = tools.default_arch, native_archs = toolchain.native_archs, version = tools.version)
+    front_ends, error = parse_archs(text, toolkit)
+    if error:
+        refuse(ctx, "{} Change {}, which is \"{}\".".format(error, where, text))
+    patterns = flag(ctx, "include_ptx") + spec.include_ptx + include_ptx_patterns(flag(ctx, "copts") + spec.copts + spec.cxxopts)
+    front_ends, error = apply_include_ptx(front_ends, patterns)
+    if error:
+        refuse(ctx, "in include_ptx, " + error)
+    return front_ends
+
+def _lists(ctx, spec, toolchain, host):
+    """The keys are the origins of tools/internal/options, which also knows their order."""
+    lists = host.options | {
+        "--@rules_fatbin//cuda:copts": flag(ctx, "copts"),
+        "--@rules_fatbin//cuda:host_copts": flag(ctx, "host_copts"),
+        "copts": spec.copts,
+        "cxxopts": spec.cxxopts,
+        "features": [word for name, words in toolchain.backend.feature_options.items() if is_on(ctx, name) for word in words],
+        "host_copts": spec.host_copts,
+        "precompiled_header": ["-include", spec.precompiled_header.path] if spec.precompiled_header else [],
+        "ptxasopts": spec.ptxasopts,
+    }
+    return {name: words for name, words in lists.items() if words}
+
+def _links_openmp(ctx, spec, lists):
+    """Returns whether the link is seen to name LLVM's or Intel's OpenMP runtime. Few targets get as far as the search."""
+    if not any(["-fopenmp" in word for words in lists.values() for word in words]):
+        return False
+    words = spec.linkopts + getattr(ctx.attr, "program_linkopts", []) + ctx.fragments.cpp.linkopts
+    for linker_input in depset(transitive = [dep[CcInfo].linking_context.linker_inputs for dep in spec.deps + spec.implementation_deps]).to_list():
+        files = [library.dynamic_library or library.static_library or library.pic_static_library for library in linker_input.libraries]
+        words += list(linker_input.user_link_flags) + [file.basename for file in files if file]
+    return any([name in word for word in words for name in ["-lomp", "libomp", "iomp5"]])
+
+def target_options(ctx, spec, toolchain, host):
+    """Returns how a target compiles and links device code.
+
+    Args:
+      ctx: The context of a rule that has `FLAG_ATTRS`.
+      spec: What the target asks for.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+
+    Returns:
+      A struct of `front_ends`; `rdc`, which an `lto_` arch implies; `lists`, a dict from the name of a list of
+      options to its words; `inputs`, the Files that those may name; and `links_openmp`.
+    """
+    front_ends, lists = _front_ends(ctx, spec, toolchain), _lists(ctx, spec, toolchain, host)
+    return struct(
+        front_ends = with_lto(front_ends) if spec.rdc and flag(ctx, "lto") else front_ends,
+        inputs = spec.inputs,
+        links_openmp = _links_openmp(ctx, spec, lists),
+        lists = lists,
+        rdc = spec.rdc or any([front.lto for front in front_ends]),
+    )
+
+def with_front_ends(options, front_ends, rdc):
+    """Returns what `target_options` did, for other front ends."""
+    return struct(front_ends = front_ends, inputs = options.inputs, links_openmp = options.links_openmp, lists = options.lists, rdc = rdc)
+
+def build_options(ctx, toolchain, host, *, virtual, rdc):
+    """Returns the options of a target that has none of its own, and one virtual arch."""
+    front = struct(lto = False, ptx = True, reals = [], virtual = virtual)
+    return struct(front_ends = [front], inputs = [], links_openmp = False, lists = _lists(ctx, new_spec(), toolchain, host), rdc = rdc)
+
+def has_own_options(spec):
+    """Returns whether a target gives the compiler options that others may lack."""
+    return bool(spec.copts or spec.cxxopts or spec.host_copts)

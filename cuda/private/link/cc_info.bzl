@@ -1,0 +1,61 @@
+"""The CcInfo of a CUDA target."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":device_code.bzl", "NO_DEVICE_CODE", "device_code")
+
+visibility("//cuda/...")
+
+def linking_context(ctx, spec, libraries, offer = None):
+    """Returns the CcLinkingContext of a target, its dependencies and the CUDA runtime.
+
+    Args:
+      ctx: The context of a rule that has `_runtime`.
+      spec: What the target asks for.
+      libraries: The target's own list of LibraryToLink.
+      offer: The LinkerInput of the device link that it offers, if any.
+
+    Returns:
+      A CcLinkingContext.
+    """
+    own = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset(libraries),
+        user_link_flags = spec.linkopts,
+        additional_inputs = depset(spec.linker_inputs),
+    )
+    return cc_common.create_linking_context(linker_inputs = depset(
+        [own] + ([offer] if offer else []),
+        transitive = [dep[CcInfo].linking_context.linker_inputs for dep in spec.deps + spec.implementation_deps + [ctx.attr._runtime]],
+        order = "topological",
+    ))
+
+# A rule can pass on the .dwo files of a dependency only by merging its whole CcInfo. That is harmless for `deps`,
+# except that Bazel then runs the links that they offer, so it is done only under --fission. For
+# `implementation_deps` it would show their headers and macros to all dependents, so those wait for a program.
+
+def hidden_debug_info(spec, host):
+    """Returns a DeviceCodeInfo that carries the .dwo files of `implementation_deps` to a program."""
+    if not host.fission or not spec.implementation_deps:
+        return NO_DEVICE_CODE
+    return device_code(hidden_debug_info = [dep[CcInfo] for dep in spec.implementation_deps])
+
+def cc_info(ctx, spec, host, public, linking, hidden = []):
+    """Returns a CcInfo whose dependents see the runtime's headers too.
+
+    Args:
+      ctx: The context of a rule that has `_runtime`.
+      spec: What the target asks for.
+      host: The host toolchain.
+      public: The CcCompilationContext that dependents see.
+      linking: The CcLinkingContext.
+      hidden: For a program, the list of CcInfo that `hidden_debug_info` carried to it.
+
+    Returns:
+      A CcInfo.
+    """
+    with_debug_info = [dep[CcInfo] for dep in spec.deps] + hidden if host.fission else []
+    return cc_common.merge_cc_infos(
+        direct_cc_infos = [CcInfo(compilation_context = public, linking_context = linking)],
+        cc_infos = with_debug_info + [CcInfo(compilation_context = ctx.attr._runtime[CcInfo].compilation_context)],
+    )

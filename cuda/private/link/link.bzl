@@ -1,0 +1,152 @@
+"""The two ways in which a target links the device code beneath it.
+
+A program, or a cuda_device_link, seals its closure: it links it, and hides it from whatever is above.
+A library only offers a link, to the plain C++ rules that run no code of ours. Bazel runs that link
+only if such a rule consumes it, and the host linker takes only the topmost of those that it is offered.
+"""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:labels.bzl", "refuse")
+load("//cuda/private/actions:bundle.bzl", "bundle")
+load("//cuda/private/actions:device_link.bzl", "device_link")
+load("//cuda/private/actions:files.bzl", "declare")
+load("//cuda/private/actions:glue.bzl", "glue")
+load("//cuda/private/actions:plan.bzl", "plan_link")
+load("//cuda/private/actions:verify.bzl", "verify_link")
+load("//cuda/private/toolchain:host.bzl", "archive")
+load(":device_code.bzl", "NO_DEVICE_CODE", "device_code", "files_for", "merge", "seal_of")
+
+visibility("//cuda/...")
+
+def device_linkopts(spec):
+    """Returns a DeviceCodeInfo with a spec's `device_linkopts` and the files that they may name."""
+    if not spec.device_linkopts:
+        return NO_DEVICE_CODE
+    return device_code(linkopts = [tuple(spec.device_linkopts)], link_inputs = spec.linker_inputs, has_ir = "-dlto" in spec.device_linkopts)
+
+def _archs(options):
+    reals = [arch for front in options.front_ends for arch in front.reals]
+    return reals, [front.virtual for front in options.front_ends if front.ptx]
+
+def _lacks(labels, has, arch):
+    what = "PTX for {}, which the driver would need to link the program for a newer GPU".format(arch) if arch.startswith("compute_") else arch
+    return "{} is built for {} and lacks {}. Add {} to its archs, or take it out of this target's.".format(
+        " and ".join(labels),
+        " ".join(has),
+        what,
+        arch,
+    )
+
+def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
+    """Returns what `glue` does, and the Files for the `_validation` output group."""
+
+    # With the flag set, prebuilt code may hold IR even if none of ours does.
+    lto = code.has_ir or bool(code.prebuilt and ctx.attr._lto[BuildSettingInfo].value)
+    link_step, bundle_step = plan_link(ctx, toolchain = toolchain, host = host, options = options, directory = directory, lto = lto)
+    reals, virtuals = _archs(options)
+    images, results = [], []
+    for arch in [] if errors else reals or virtuals[-1:]:
+        cubin, result = device_link(
+            ctx,
+            toolchain = toolchain,
+            cpu = host.cpu,
+            step = link_step,
+            directory = directory,
+            code = code,
+            arch = arch,
+            files = files_for(code, arch)[0],
+            lto = lto,
+            offered = offered,
+        )
+        images.append((arch, cubin))
+        results.append(result)
+    fatbin = declare(ctx, directory + "/linked.fatbin")
+    bundle(ctx, toolchain = toolchain, step = bundle_step, images = images, output = fatbin)
+
+    checks = []
+    if code.registered and not errors and is_on(ctx, "cuda_verify"):
+        checked = {arch: depset([cubin]) for arch, cubin in images if arch in reals} | {arch: files_for(code, arch)[0] for arch in virtuals}
+        checks.append(verify_link(ctx, directory = directory, code = code, images = checked, offered = offered))
+
+    # As a validation, the check of an offer would run that link in every build.
+    results += checks if offered else []
+    return glue(ctx, toolchain = toolchain, host = host, directory = directory, code = code, fatbin = fatbin, results = results, errors = errors), checks
+
+def offer_link(ctx, code, *, toolchain, host, options):
+    """Declares the link that a library offers.
+
+    Args:
+      ctx: The rule's context.
+      code: The DeviceCodeInfo of the library's closure.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      options: The library's options.
+
+    Returns:
+      A LinkerInput, and `code` with the offer added.
+    """
+    reals, virtuals = _archs(options)
+    errors = [_lacks([group.first_label], has, arch) for arch in reals + virtuals for has, group in files_for(code, arch)[1].items()]
+    linked, _ = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = "link", errors = errors[:1], offered = True)
+    library = archive(host, ctx.label.name + ".dlink", linked.objects, alwayslink = False)
+    file = library.pic_static_library or library.static_library
+
+    # As a flag and not a library, because cc_shared_library takes every object from a direct dependency's libraries.
+    # It also drops a linker input that has no library, hence the empty one.
+    empty = declare(ctx, "link/libempty.a")
+    ctx.actions.write(empty, "!<arch>\n")
+    offer = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset([cc_common.create_library_to_link(static_library = empty, **host.cc)]),
+        user_link_flags = [file.path],
+        additional_inputs = depset([file]),
+    )
+    return offer, merge([code, device_code(offers = [file])])
+
+def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "link"):
+    """Links all the device code beneath a target.
+
+    Args:
+      ctx: The rule's context.
+      code: The DeviceCodeInfo of the closure.
+      linking_context: The closure's CcLinkingContext.
+      toolchain: The CUDA toolchain.
+      host: The host toolchain.
+      options: The target's options.
+      directory: Where the link's files go.
+
+    Returns:
+      A struct of `linking_context`, which has this link and none that libraries offer; `code`, a
+      DeviceCodeInfo with nothing left to link; `claims`, as `glue` returns it, or None; and `checks`, for
+      the `_validation` output group.
+    """
+    if not code.covers:
+        return struct(checks = [], claims = None, code = seal_of(code), linking_context = linking_context)
+    sealed = {label: None for label in code.sealed.to_list()}
+    reals, virtuals = _archs(options)
+    for arch in reals + virtuals:
+        for has, group in files_for(code, arch)[1].items():
+            labels = [label for label in group.labels.to_list() if label not in sealed]
+            if labels:
+                refuse(ctx, _lacks(labels, has, arch))
+
+    offers = {file: None for file in code.offers.to_list()}
+    inputs = [
+        linker_input
+        for linker_input in linking_context.linker_inputs.to_list()
+        if not (linker_input.additional_inputs and linker_input.additional_inputs[0] in offers)
+    ]
+    checks, claims = [], None
+    if [label for label in code.covers.to_list() if label not in sealed]:
+        linked, checks = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = directory, errors = [], offered = False)
+        library = archive(host, "{}.d{}".format(ctx.label.name, directory), linked.objects, alwayslink = True)
+        inputs.insert(0, cc_common.create_linker_input(owner = ctx.label, libraries = depset([library])))
+        claims = linked.claims
+    return struct(
+        checks = checks,
+        claims = claims,
+        code = seal_of(code),
+        linking_context = cc_common.create_linking_context(linker_inputs = depset(inputs, order = "topological")),
+    )

@@ -1,0 +1,37 @@
+"""The programs of a toolkit."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+
+visibility("//cuda/...")
+
+TOOL_NAMES = ["cicc", "cudafe", "fatbinary", "libdevice", "libnvvm", "nvcc", "nvlink", "ptxas"]
+
+ToolsInfo = provider(
+    doc = "The files of a toolkit that run, or are read, on the execution platform.",
+    fields = {name: "File" for name in TOOL_NAMES} | {
+        "archs": "list of str: the real archs that it supports, oldest first",
+        "default_arch": "str: the oldest that it does not deprecate",
+        "version": "str: such as 13.0.88",
+    },
+)
+
+def _cuda_tools_impl(ctx):
+    wanted = ctx.attr._version[BuildSettingInfo].value
+    if ctx.attr.installed and wanted and wanted.split(".")[:2] != ctx.attr.version.split(".")[:2]:
+        fail(("--@rules_fatbin//cuda:version is \"{}\", and the installed toolkit is {}. Drop the flag, point CUDA_PATH at " +
+              "that version, or download it with cuda.redist_json.").format(wanted, ctx.attr.version))
+    files = {name: getattr(ctx.file, name) for name in TOOL_NAMES}
+    return [ToolsInfo(archs = ctx.attr.archs, default_arch = ctx.attr.default_arch, version = ctx.attr.version, **files)]
+
+cuda_tools = rule(
+    doc = "The programs of one toolkit. Each is a single file, so that an action takes only those that it runs. " +
+          "`cudafe` is `cudafe++`, `libdevice` is `libdevice.10.bc` and `libnvvm` is `libnvvm.so`.",
+    implementation = _cuda_tools_impl,
+    attrs = {name: attr.label(doc = "That file of the toolkit.", allow_single_file = True, mandatory = True) for name in TOOL_NAMES} | {
+        "archs": attr.string_list(doc = "The real archs that it supports, oldest first.", mandatory = True),
+        "default_arch": attr.string(doc = "The arch of a build that names none.", mandatory = True),
+        "installed": attr.bool(doc = "Whether to fail when `--@rules_fatbin//cuda:version` names another version."),
+        "version": attr.string(doc = "Such as `13.0.88`.", mandatory = True),
+        "_version": attr.label(default = "//cuda:version"),
+    },
+)

@@ -1,0 +1,74 @@
+package clang
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+)
+
+// Preprocess writes a pack of the files that the source reads.
+func (d *Driver) Preprocess(r backend.Reading, output string) ([]string, error) {
+	found, err := d.scan(r.Flags(), r.Step.GetArchList(), r.Source)
+	if errors.Is(err, action.ErrReported) {
+		// A compile has more to say than the preprocessor alone.
+		_, failure := d.WithPreprocessor(r, []string{"-fsyntax-only"}, d.Action.Run)
+		if failure == nil {
+			failure = errors.New("clang -E fails for this source although it compiles; --features=cuda_verbose prints the command")
+		}
+		return nil, failure
+	} else if err != nil {
+		return nil, err
+	}
+	return found.read, writePack(output, &facts.Pack{
+		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
+	}, found.read)
+}
+
+// GenerateDevice compiles the files of a pack.
+func (d *Driver) GenerateDevice(c backend.Device) error {
+	pack, overlay, err := unpack(d.Action, c.Path)
+	if err != nil {
+		return err
+	}
+	reading := backend.Reading{Step: c.Step, Target: pack.GetTargetFlags(), Toolkit: pack.GetToolkitFlags()}
+	flags := append(reading.Flags(), archListFlags(pack.GetArchList())...)
+	precompiled, err := d.precompiledFlags(c.Precompiled, flags, pack.GetPreamble)
+	if err != nil {
+		return err
+	}
+	flags = slices.Concat(flags, precompiled, overlay, idFlags(c.Unit), []string{c.Source})
+	if c.PTX != "" {
+		if err := d.generatePTX(flags, c.PTX); err != nil {
+			return err
+		}
+		flags = append(flags, "-w") // They have been printed.
+	}
+	if c.IR == "" {
+		return nil
+	}
+	return d.generateIR(flags, c.IR)
+}
+
+func (d *Driver) generatePTX(flags []string, output string) error {
+	if err := d.Action.Run(d.command(flags, []string{"-S", "-o", output})); err != nil || !slices.Contains(flags, "-fgpu-rdc") {
+		return err
+	}
+	return d.declareExternalKernels(output)
+}
+
+// generateIR writes bitcode for link-time optimisation.
+func (d *Driver) generateIR(flags []string, output string) error {
+	text, mergeable := d.Action.Scratch("device.ll"), d.Action.Scratch("mergeable.ll")
+	if err := d.Action.Run(d.command(flags, []string{"-S", "-emit-llvm", "-o", text})); err != nil {
+		return err
+	}
+	if err := action.RewriteLines(text, mergeable, allowMixedFlushing); err != nil {
+		return err
+	}
+	return d.Action.Run(action.Command{Tool: d.Tools["clang"], Args: []string{
+		"-cc1", "-triple", deviceTriple, "-emit-llvm-bc", "-disable-llvm-passes", "-x", "ir", mergeable, "-o", output,
+	}})
+}

@@ -1,0 +1,122 @@
+package clang
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+)
+
+// CompileHost writes the host object of a source, which names its fatbin by symbol.
+func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
+	flags := append(h.Flags(), archListFlags(h.Step.GetArchList())...)
+	precompiled, err := d.precompiledFlags(h.Precompiled, flags, func() *facts.Preamble { return d.scanPreamble(flags, h.Source) })
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat(flags, precompiled, idFlags(h.Unit), backend.DepfileFlags(d.Action), []string{"-c", h.Source, "-o", h.Output})
+	edit := exposeEntries
+	if !slices.Contains(flags, "--offload-new-driver") || !slices.Contains(flags, "-fgpu-rdc") {
+		// Given no fatbin, clang silently registers nothing.
+		placeholder := d.Action.Scratch("empty.fatbin")
+		if err := os.WriteFile(placeholder, []byte(glue.EmptyFatbin), 0o666); err != nil {
+			return nil, err
+		}
+		args = append(args, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", placeholder)
+		edit = referToImage
+	}
+	command := d.command(args)
+	command.Advise = func(messages string) string {
+		if strings.Contains(messages, "'omp.h' file not found") {
+			return openMPAdvice
+		}
+		return ""
+	}
+	if err := d.Action.Run(command); err != nil {
+		return nil, err
+	}
+	err = elfobj.Edit(h.Output, func(e *elfobj.Editor) error {
+		if h.Step.GetLacksOpenmp() && e.Needs("__kmpc_") {
+			return errors.New(openMPAdvice)
+		}
+		if err := edit(e, h.Unit); err != nil {
+			return fmt.Errorf("cannot edit clang's host object: %w", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return d.readDepfile()
+}
+
+const openMPAdvice = "clang's OpenMP needs LLVM's omp.h and libomp, and a gcc toolchain has only gcc's. " +
+	"Move the OpenMP code to a cc_library, or build with --@rules_fatbin//cuda:compiler=nvcc. " +
+	"Or install libomp for this clang, write -fopenmp=libomp in host_copts, and link libomp through deps or linkopts"
+
+// referToImage points the registration wrapper at the fatbin's symbol. Putting the fatbin in the
+// placeholder's stead would be simpler, but AddressSanitizer knows the placeholder's size.
+func referToImage(e *elfobj.Editor, u unit.Unit) error {
+	if !e.Needs("__cudaRegister") {
+		return nil // The source has nothing to register.
+	}
+	wrapper := e.Section(".rela.nvFatBinSegment")
+	if wrapper == 0 {
+		return errors.New("it registers device code, but not through a .rela.nvFatBinSegment section. " +
+			"Remove the option that changes how it stores relocations or sections, such as -Wa,--crel, " +
+			"or skip that with --@rules_fatbin//cuda:cc_host_compile_flags_to_skip")
+	}
+	if err := e.Retarget(wrapper, e.AddSymbol(u.ImageSymbol(), 0, 0)); err != nil {
+		return err
+	}
+	// The placeholder stays, for the reason that glue.PlaceholderC gives, but is nothing to link.
+	if section := e.Section(glue.RelocatableImageSection); section != 0 {
+		e.RenameSection(section, glue.ImageSection)
+	}
+	ids := e.Section(glue.ModuleIDSection)
+	if isRelocatable := e.Needs(unit.RegisterPrefix); !isRelocatable {
+		return nil
+	} else if ids == 0 || !e.Needs(unit.RegisterPrefix+"__nv_") {
+		return errors.New("it waits for a device link, but its module id has a form that rules_fatbin does not know; please report this with clang's version")
+	}
+	// clang derives the module id from the path alone, so two targets with one source would collide.
+	e.ReplaceContent(ids, []byte(u.ID()+"\x00"))
+	e.RenameSymbols(func(symbol elf.Symbol) string {
+		for _, prefix := range []string{unit.RegisterPrefix, unit.WrapperPrefix} {
+			if strings.HasPrefix(symbol.Name, prefix+"__nv_") {
+				return prefix + u.ID()
+			}
+		}
+		return symbol.Name
+	})
+	return nil
+}
+
+// exposeEntries marks the bounds of the object's offload entries. clang's own linker wrapper walks the
+// section of the whole program, which cannot work with two device links in it.
+func exposeEntries(e *elfobj.Editor, u unit.Unit) error {
+	begin, end := glue.EntryBounds(u)
+	section := e.Section("llvm_offload_entries")
+	size := e.Size(section)
+	if section == 0 && !e.Has(entryPrefix) {
+		// The source has nothing to register. Any section will do for an empty range.
+		section, size = e.Section(".text"), 0
+	} else if section != 0 {
+		e.RenameSection(section, ".data.offload_entries")
+	}
+	if section == 0 || size%glue.EntrySize != 0 {
+		return errors.New("its offload entries have a layout that rules_fatbin does not know; " +
+			"build with --@rules_fatbin//cuda:clang_offload_driver=old")
+	}
+	e.AddSymbol(begin, section, 0)
+	e.AddSymbol(end, section, size)
+	return nil
+}

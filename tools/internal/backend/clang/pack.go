@@ -1,0 +1,123 @@
+package clang
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"google.golang.org/protobuf/encoding/protodelim"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
+)
+
+// writePack writes head and the files that were read. A file with an absolute path belongs to the machine,
+// as the compiler's own libraries do, and stays out.
+func writePack(output string, head *facts.Pack, read []string) error {
+	// #pragma once knows a file under any of its names, so each file is stored once.
+	byInode, seen := map[[2]uint64]*facts.Pack_File{}, map[string]*facts.Pack_File{}
+	var originals []string
+	for _, path := range read {
+		if filepath.IsAbs(path) {
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		stat := info.Sys().(*syscall.Stat_t)
+		inode, name := [2]uint64{stat.Dev, stat.Ino}, filepath.Clean(path)
+		file := byInode[inode]
+		if file == nil {
+			file = &facts.Pack_File{Size: info.Size()}
+			byInode[inode], head.Files, originals = file, append(head.Files, file), append(originals, path)
+		}
+		if other := seen[name]; other == nil {
+			seen[name], file.Paths = file, append(file.Paths, name)
+		} else if other != file {
+			return fmt.Errorf("%s is not the file %s, because a directory on its way is a symbolic link. Include it by a path without \"..\"", path, name)
+		}
+	}
+	return action.WriteFile(output, func(w io.Writer) error {
+		if _, err := protodelim.MarshalTo(w, head); err != nil {
+			return err
+		}
+		for i, path := range originals {
+			if err := copyFile(w, path, head.Files[i].GetSize()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func copyFile(w io.Writer, path string, size int64) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.CopyN(w, file, size)
+	return err
+}
+
+// unpack returns the pack's head, and the flags with which clang finds each of its files where it was.
+func unpack(a *action.Action, path string) (*facts.Pack, []string, error) {
+	pack, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer pack.Close()
+	head, reader := &facts.Pack{}, bufio.NewReaderSize(pack, 1<<16)
+	if err := (protodelim.UnmarshalOptions{MaxSize: -1}).UnmarshalFrom(reader, head); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	var files []virtualFile
+	for i, file := range head.GetFiles() {
+		stored := a.Scratch(fmt.Sprint("packed", i))
+		err := action.WriteFile(stored, func(w io.Writer) error {
+			_, err := io.CopyN(w, reader, file.GetSize())
+			return err
+		})
+		if err != nil {
+			return nil, nil, fmt.Errorf("unpacking %s: %w", path, err)
+		}
+		for _, name := range file.GetPaths() {
+			files = append(files, virtualFile{Type: "file", Name: name, Contents: stored})
+		}
+	}
+	flags, err := overlayFlags(a.Scratch("pack.yaml"), files)
+	return head, flags, err
+}
+
+// A virtualFile is an entry of clang's virtual file system:
+// https://llvm.org/doxygen/classllvm_1_1vfs_1_1RedirectingFileSystem.html
+type virtualFile struct {
+	Type     string `json:"type"`
+	Name     string `json:"name"`
+	Contents string `json:"external-contents"`
+}
+
+// overlayFlags writes to path a file system in which each file goes by its Name, in messages and in the code.
+func overlayFlags(path string, files []virtualFile) ([]string, error) {
+	text, err := json.Marshal(map[string]any{"version": 0, "use-external-names": false, "roots": files})
+	if err != nil {
+		return nil, err
+	}
+	return []string{"-ivfsoverlay", path}, os.WriteFile(path, text, 0o666)
+}
+
+// usedFlags drops the include directories that supplied no file, so that a new one does not change the pack.
+func usedFlags(flags, read []string) []string {
+	return options.Split(flags).Where(func(o options.Option) bool {
+		dir := strings.TrimPrefix(strings.TrimSuffix(o.Value, "/")+"/", "./")
+		return o.Route != options.Search || slices.ContainsFunc(read, func(path string) bool { return strings.HasPrefix(path, dir) })
+	}).Words()
+}

@@ -1,0 +1,186 @@
+package clang
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
+)
+
+var unknownFlag = regexp.MustCompile(`error: unknown argument:? '([^']*)'|optimization flag '([^']*)' is not supported`)
+
+type planner struct {
+	*Driver
+	backend.Request
+	common []string
+	// overGCC says that the C++ toolchain, which links the program, is gcc.
+	overGCC bool
+}
+
+// Plan returns the steps that compile a source. The flags of ptxas and fatbinary are those that
+// `clang -###` shows for one run over all archs.
+func (d *Driver) Plan(request backend.Request) (backend.Plan, error) {
+	if request.OptixIR {
+		return nil, errors.New("only nvcc writes OptiX IR; build with --@rules_fatbin//cuda:compiler=nvcc, or ask for kind = \"ptx\"")
+	}
+	p, ptxas, fatbinary, err := d.ask(request)
+	if err != nil {
+		return nil, err
+	}
+	driver := "--no-offload-new-driver"
+	if request.NewOffloadDriver {
+		driver = "--offload-new-driver"
+		if err := d.checkNewOffloadDriver(); err != nil {
+			return nil, err
+		}
+	}
+	result := backend.Plan{backend.Bundle: {Flags: fatbinary}}
+	for _, front := range p.FrontEnds {
+		side := append(d.ptxFlags(front.Virtual), driver, "--cuda-device-only", "--offload-arch="+arch.Real(front.Virtual))
+		result[backend.Codegen(front.Virtual)] = p.deviceStep(side...)
+		result[backend.Preprocess(front.Virtual)] = p.deviceStep(side...)
+		result[backend.Preprocess(front.Virtual)].ArchList = arch.List(p.FrontEnds)
+		for _, name := range append([]string{front.Virtual}, front.Cubins...) {
+			result[backend.Assemble(name)] = &facts.Step{Flags: append([]string{"--gpu-name", name}, ptxas...)}
+		}
+	}
+	result[backend.Host], err = p.hostStep(driver)
+	return result, err
+}
+
+// PlanLink implements backend.Backend.
+func (d *Driver) PlanLink(request backend.Request, _ bool) (*facts.LinkPlan, []string, error) {
+	request.Relocatable = true
+	_, ptxas, fatbinary, err := d.ask(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	link := &facts.LinkPlan{NvlinkFlags: []string{"-m64"}, ClangLtoFlags: []string{"-O3"}, PtxasFlags: ptxas}
+	if slices.Contains(ptxas, "-g") {
+		link.NvlinkFlags = append(link.NvlinkFlags, "-g")
+		link.ClangLtoFlags = []string{"-O0"}
+	}
+	return link, append(slices.DeleteFunc(fatbinary, func(flag string) bool { return flag == "--device-c" }), "-link"), nil
+}
+
+// step returns the options of the routes that both sides share, and of one more. Copts can override defaults.
+func (p *planner) step(side options.Route, defaults, last []string) *facts.Step {
+	before, after := p.Options.Only(side, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver).Around()
+	return &facts.Step{Flags: slices.Concat(before.Words(), p.common, defaults), LateFlags: slices.Concat(after.Words(), archListName, last)}
+}
+
+// deviceStep optimises as nvcc does, whatever the host's level, unless copts say otherwise.
+func (p *planner) deviceStep(last ...string) *facts.Step {
+	// Bazel's toolchains redefine __DATE__.
+	return p.step(options.Device, []string{"-O3", "-Wno-builtin-macro-redefined"}, last)
+}
+
+func (p *planner) hostStep(driver string) (*facts.Step, error) {
+	// The object must be ELF, since it is edited to name the fatbin.
+	step := p.step(options.Host, nil, []string{driver, "--cuda-host-only", "--offload-arch=" + arch.Real(p.FrontEnds[0].Virtual), "-fno-lto"})
+	step.ArchList = arch.List(p.FrontEnds)
+	if !p.overGCC {
+		return step, nil
+	}
+	flags := options.Split(slices.Concat(step.Flags, step.LateFlags))
+	step.LateFlags = append(step.LateFlags, gccSanitizerFlags(flags)...)
+	step.LacksOpenmp = !p.LinksOpenMP && !slices.ContainsFunc(flags.Named("-fopenmp").Values(), func(value string) bool {
+		return value == "=libomp" || value == "=libiomp5"
+	})
+	if slices.ContainsFunc(flags, func(o options.Option) bool { return o.Trait == options.Coverage }) {
+		return nil, errors.New("clang cannot measure coverage over a gcc toolchain, whose runtime and gcov do not know clang's counters. " +
+			"Use a clang toolchain (--repo_env=CC=clang), build with --@rules_fatbin//cuda:compiler=nvcc, " +
+			"or leave this target out of --instrumentation_filter")
+	}
+	return step, nil
+}
+
+func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []string, err error) {
+	p = &planner{Driver: d, Request: request}
+	p.common = []string{"-x", "cuda", "-Qunused-arguments", "-Wno-unknown-warning-option", "-fdebug-compilation-dir=."}
+	if p.Relocatable {
+		p.common = append(p.common, "-fgpu-rdc")
+	}
+	// A cross gcc has no flag that says what it is for.
+	if p.HostTriple != "" && len(p.Options.Named("--target")) == 0 {
+		p.common = append(p.common, "--target="+p.HostTriple)
+	}
+	headers := p.gccHeaderFlags()
+	p.common, p.overGCC = append(p.common, headers...), headers != nil
+	p.dropForeignFlags()
+	device := p.deviceStep()
+	flags := slices.Concat(device.Flags, device.LateFlags)
+	for _, front := range p.FrontEnds {
+		flags = append(flags, "--offload-arch="+arch.Real(front.Virtual))
+	}
+	for _, word := range p.Options.Only(options.Ptxas).Words() {
+		flags = append(flags, "-Xcuda-ptxas", word)
+	}
+	for _, word := range p.Options.Only(options.Fatbinary).Words() {
+		flags = append(flags, "-Xcuda-fatbinary", word)
+	}
+	output, err := p.dryRun(flags)
+	if err != nil {
+		return nil, nil, nil, p.explain(output, err)
+	}
+	if ptxas, err = jobFlags(output, "ptxas", "--gpu-name", "--output-file"); err != nil {
+		return nil, nil, nil, err
+	}
+	if fatbinary, err = jobFlags(output, "fatbinary", "--create"); err != nil {
+		return nil, nil, nil, err
+	}
+	if p.Relocatable {
+		// As nvcc does: without these the driver would compile the PTX as a whole program.
+		fatbinary = append(fatbinary, "--cmdline=--compile-only  ", "--device-c")
+	}
+	return p, ptxas, fatbinary, nil
+}
+
+func (d *Driver) dryRun(flags []string) (string, error) {
+	return d.Action.Capture(d.command([]string{"-###"}, flags, []string{"--no-offload-new-driver", "-c", os.DevNull}))
+}
+
+// dropForeignFlags removes what Bazel gives every C++ compile and clang does not know. A target's own flags stay, and fail.
+func (p *planner) dropForeignFlags() {
+	global := p.Options.Where(func(o options.Option) bool { return o.Origin.IsGlobal() })
+	output, _ := p.dryRun(slices.Concat(global.Words(), p.common, []string{"--cuda-host-only"}))
+	for _, match := range unknownFlag.FindAllStringSubmatch(output, -1) {
+		p.Options = p.Options.Where(func(o options.Option) bool { return !o.Origin.IsGlobal() || o.Words[0] != match[1]+match[2] })
+	}
+}
+
+// jobFlags returns the flags of the first job that runs tool, less its files and the named options with their values.
+func jobFlags(output, tool string, dropped ...string) ([]string, error) {
+	for line := range strings.Lines(output) {
+		if !strings.HasPrefix(line, ` "`) || !strings.Contains(line, tool+`"`) {
+			continue
+		}
+		words, err := shellwords.Parse(line)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read this job of clang's: %w\n%s", err, line)
+		}
+		if !strings.HasSuffix(path.Base(words[0]), tool) {
+			continue
+		}
+		var flags []string
+		for i := 1; i < len(words); i++ {
+			if slices.Contains(dropped, words[i]) {
+				i++
+			} else if !strings.HasPrefix(words[i], "--image") && !strings.HasSuffix(words[i], ".s") {
+				flags = append(flags, words[i])
+			}
+		}
+		return flags, nil
+	}
+	return nil, fmt.Errorf("clang plans no run of %s; remove the option in copts that stops it early", tool)
+}

@@ -1,0 +1,136 @@
+package clang
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"maps"
+	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+)
+
+// A scan is what one run of the preprocessor shows of a source.
+type scan struct {
+	read     []string
+	preamble *facts.Preamble
+	// archList is "" if the source does not expand the list.
+	archList string
+}
+
+// Warnings would come twice: the compile preprocesses the source again.
+var scanFlags = []string{"-w", "-E", "-dD"}
+
+// scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing.
+func (d *Driver) scan(flags []string, archList, source string) (scan, error) {
+	var err error
+	for _, list := range []string{"", archList} {
+		reader := newPreambleReader()
+		command := d.command(flags, archListFlags(list), scanFlags, backend.DepfileFlags(d.Action), []string{"-Wfatal-errors", source})
+		command.Stdout = reader
+		if _, err = d.Action.Capture(command); err == nil {
+			read, err := d.readDepfile()
+			return scan{read, reader.preamble(), list}, err
+		} else if !errors.Is(err, action.ErrReported) {
+			break
+		}
+	}
+	return scan{}, err
+}
+
+// scanPreamble preprocesses no further than the start of the source. A failure gives an empty preamble.
+func (d *Driver) scanPreamble(flags []string, source string) *facts.Preamble {
+	reader := newPreambleReader()
+	reader.stopsEarly = true
+	command := d.command(flags, scanFlags, []string{source})
+	command.Stdout = reader
+	_, _ = d.Action.Capture(command) // Closing its output ends the run, and the compile reports any real failure.
+	return reader.preamble()
+}
+
+// preambleReader takes the output of `clang -E -dD`, and digests what comes before the source: the predefined
+// macros, and the text, macros and file names of every forced header. It leaves out the command line's own
+// macros, so two compiles have one digest if those headers make nothing of the macros in which they differ.
+type preambleReader struct {
+	stopsEarly bool
+
+	unfinished []byte
+	// sourceMarker is the line that returns to the source.
+	sourceMarker          []byte
+	inCommandLine, done   bool
+	digest                hash.Hash
+	digests               [][]byte
+	commandLine, redefine map[string]bool
+}
+
+func newPreambleReader() *preambleReader {
+	return &preambleReader{digest: sha256.New(), commandLine: map[string]bool{}, redefine: map[string]bool{}}
+}
+
+var errEnough = errors.New("the preamble has ended")
+
+func (r *preambleReader) Write(text []byte) (int, error) {
+	for line := range bytes.Lines(text) {
+		if r.done {
+			break
+		}
+		if r.unfinished = append(r.unfinished, line...); bytes.HasSuffix(line, []byte("\n")) {
+			r.line(bytes.TrimSuffix(r.unfinished, []byte("\n")))
+			r.unfinished = r.unfinished[:0]
+		}
+	}
+	if r.done && r.stopsEarly {
+		return 0, errEnough
+	}
+	return len(text), nil
+}
+
+func (r *preambleReader) line(line []byte) {
+	isMarker := bytes.HasPrefix(line, []byte("# "))
+	macro := macroOf(line)
+	switch {
+	case r.sourceMarker == nil:
+		r.sourceMarker = slices.Concat(line, []byte(" 2"))
+	case bytes.Equal(line, r.sourceMarker):
+		r.done = true
+	case isMarker && bytes.HasSuffix(line, []byte(` "<command line>" 1`)):
+		r.inCommandLine = true
+	case isMarker && bytes.Contains(line, []byte(` "<built-in>" 2`)):
+		if !r.inCommandLine {
+			r.digests = append(r.digests, r.digest.Sum(nil))
+		}
+		r.inCommandLine = false
+	case r.inCommandLine:
+		r.commandLine[macro] = macro != ""
+	default:
+		r.digest.Write(line)
+		r.digest.Write([]byte("\n"))
+		if r.commandLine[macro] {
+			r.redefine[macro] = true
+		}
+	}
+}
+
+// macroOf returns the name in a #define or an #undef, or "".
+func macroOf(line []byte) string {
+	for _, directive := range []string{"#define ", "#undef "} {
+		if rest, found := bytes.CutPrefix(line, []byte(directive)); found {
+			if end := bytes.IndexAny(rest, " ("); end >= 0 {
+				rest = rest[:end]
+			}
+			return string(rest)
+		}
+	}
+	return ""
+}
+
+// preamble is empty unless the text had the expected shape, and then no precompiled header fits it.
+func (r *preambleReader) preamble() *facts.Preamble {
+	if !r.done {
+		return &facts.Preamble{}
+	}
+	return &facts.Preamble{Digests: r.digests, Redefined: slices.Sorted(maps.Keys(r.redefine))}
+}

@@ -1,0 +1,140 @@
+package clang
+
+// This file has what works around faults and limits of clang. Each holds for clang 19 and 22 unless it says otherwise.
+
+import (
+	"debug/elf"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
+)
+
+// standInDirectory is not on the disk. Its name is the same in every action, as a precompiled header needs.
+const standInDirectory = "/rules_fatbin/include"
+
+// standInFlags offer empty headers, after all others. clang's wrapper includes the first whether or not cuRAND
+// is installed, and clang 19's includes the second, which CUDA 13 dropped.
+func standInFlags(a *action.Action) ([]string, error) {
+	var files []virtualFile
+	for _, header := range []string{"curand_mtgp32_kernel.h", "texture_fetch_functions.h"} {
+		if err := os.WriteFile(a.Scratch(header), nil, 0o666); err != nil {
+			return nil, err
+		}
+		files = append(files, virtualFile{Type: "file", Name: standInDirectory + "/" + header, Contents: a.Scratch(header)})
+	}
+	overlay, err := overlayFlags(a.Scratch("stand_ins.yaml"), files)
+	return append(overlay, "-idirafter", standInDirectory), err
+}
+
+// prefixFlags tell clang whether to look for its own headers beside the link that it was started by, or behind it.
+func prefixFlags(path string) (first, last []string) {
+	// With its headers among the inputs it must not resolve the sandbox's links, or the path of the
+	// output base enters the debug information.
+	if _, err := os.Stat(filepath.Join(filepath.Dir(path), "../lib/clang")); err == nil && !filepath.IsAbs(path) {
+		return []string{"-no-canonical-prefixes"}, nil
+	}
+	// Otherwise they are behind the link, whatever a C++ toolchain's flags say. A script knows best itself.
+	if isProgram(path) {
+		return nil, []string{"-canonical-prefixes"}
+	}
+	return nil, nil
+}
+
+func isProgram(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, len(elf.ELFMAG))
+	_, err = io.ReadFull(file, magic)
+	return err == nil && string(magic) == elf.ELFMAG
+}
+
+// idFlags make the names of a source's internal symbols stable, and equal on host and device.
+// clang 19's driver drops -cuid from a host-only compile, hence the second spelling.
+func idFlags(u unit.Unit) []string {
+	return []string{"-cuid=" + u.ID(), "-Xclang", "-cuid=" + u.ID()}
+}
+
+// emitPCHFlags ask the front end directly, since the driver precompiles no CUDA. Bazel's inputs have no stable times.
+func emitPCHFlags(output string) []string {
+	return []string{"-fsyntax-only", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-Xclang", "-o", "-Xclang", output}
+}
+
+// usePCHFlags undo the absolute paths by which a precompiled header knows its files.
+func usePCHFlags(header string) []string {
+	return []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
+}
+
+// firstPTX has the PTX version that introduced each arch that clang 22 learnt before it learnt that arch's toolkit.
+var firstPTX = map[string]int{"88": 90, "103": 88, "110": 90, "121": 88}
+
+// ptxFlags raise the PTX version for an arch that needs more than clang would choose, where its backend would
+// otherwise crash. A toolkit and a clang that both have the arch both have that version.
+func (d *Driver) ptxFlags(archName string) []string {
+	needed := firstPTX[strings.TrimRight(arch.Version(archName), "af")]
+	if needed == 0 {
+		return nil
+	}
+	if ptx := ptxVersion.FindStringSubmatch(d.plainDryRun()); ptx != nil {
+		if chosen, _ := strconv.Atoi(ptx[1] + ptx[2]); chosen < needed {
+			return []string{fmt.Sprintf("--cuda-feature=+ptx%d", needed)}
+		}
+	}
+	return nil
+}
+
+// gccSanitizerFlags leave out the one check of -fsanitize=undefined that gcc lacks, and whose handler its runtime lacks too.
+func gccSanitizerFlags(all options.List) []string {
+	for _, list := range all.Named("-fsanitize=").Values() {
+		if slices.Contains(strings.Split(list, ","), "undefined") {
+			return []string{"-fno-sanitize=function"}
+		}
+	}
+	return nil
+}
+
+// usedExternals is the array in which clang's relocatable PTX lists the kernels and variables that it needs from other sources.
+const usedExternals = "__clang_gpu_used_external["
+
+// declareExternalKernels corrects PTX that launches another source's kernels. clang declares them
+// as device functions, and nvlink refuses a function that is a kernel in only some of its inputs.
+func (d *Driver) declareExternalKernels(ptx string) error {
+	// The array follows the declarations, hence two passes.
+	var used []string
+	original := d.Action.Scratch("undeclared.ptx")
+	err := action.RewriteLines(ptx, original, func(line string) string {
+		if _, array, found := strings.Cut(line, usedExternals); found {
+			used = strings.FieldsFunc(array, func(r rune) bool { return strings.ContainsRune("{}, ", r) })
+		}
+		return line
+	})
+	if err != nil || len(used) == 0 {
+		return err
+	}
+	return action.RewriteLines(original, ptx, func(line string) string {
+		declaration, isFunction := strings.CutPrefix(line, ".extern .func ")
+		name, _, _ := strings.Cut(declaration, "(")
+		if isFunction && slices.Contains(used, strings.TrimSpace(name)) {
+			return ".extern .entry " + declaration
+		}
+		return line
+	})
+}
+
+// allowMixedFlushing lets sources with and without denormal flushing be linked. LLVM refuses modules
+// that disagree on this flag, although by now it has been applied, and each function carries its own mode.
+func allowMixedFlushing(line string) string {
+	const mustAgree, takeLargest = `!{i32 4, !"nvvm-reflect-ftz"`, `!{i32 7, !"nvvm-reflect-ftz"`
+	return strings.Replace(line, mustAgree, takeLargest, 1)
+}

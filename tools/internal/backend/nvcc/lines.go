@@ -1,0 +1,63 @@
+package nvcc
+
+import (
+	"crypto/sha256"
+	"hash"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
+)
+
+// A lineKey is a digest of C++ text that leaves out its line numbers, unless the text can ask for them.
+type lineKey struct {
+	exact, unnumbered hash.Hash
+	asksForLines      bool
+}
+
+func newLineKey() *lineKey { return &lineKey{exact: sha256.New(), unnumbered: sha256.New()} }
+
+// The preprocessor has expanded __LINE__, but the compiler evaluates these.
+var lineBuiltins = []string{"__builtin_LINE", "__builtin_COLUMN", "__builtin_source_location"}
+
+// add takes one line, which blank ones may precede, and returns it.
+func (k *lineKey) add(text string) string {
+	_, _ = io.WriteString(k.exact, text) // A hash cannot fail.
+	line := strings.TrimLeft(text, "\n")
+	if rest, isMarker := cutLineNumber(line); isMarker {
+		line = "#" + rest
+	}
+	_, _ = io.WriteString(k.unnumbered, line)
+	k.asksForLines = k.asksForLines || slices.ContainsFunc(lineBuiltins, func(name string) bool { return strings.Contains(line, name) })
+	return text
+}
+
+func (k *lineKey) write(path string) error {
+	if k.asksForLines {
+		return os.WriteFile(path, k.exact.Sum(nil), 0o666)
+	}
+	return os.WriteFile(path, k.unnumbered.Sum(nil), 0o666)
+}
+
+// cutLineNumber returns what follows the number in a marker such as `# 12 "a.cu" 3`.
+func cutLineNumber(line string) (rest string, isMarker bool) {
+	numbered, isDirective := strings.CutPrefix(line, "# ")
+	rest = strings.TrimLeft(numbered, "0123456789")
+	return rest, isDirective && len(rest) < len(numbered)
+}
+
+// withoutLines matches the options of gcc's with which no line number gets into an object.
+var withoutLines = regexp.MustCompile(`^(-O.*|-g0|-c|-x|-pipe|-f(no-)?(PIC|pic|PIE|pie|stack-protector.*|stack-clash-protection|cf-protection.*|` +
+	`omit-frame-pointer|function-sections|data-sections|visibility.*|canonical-system-headers|strict-aliasing|wrapv|fast-math|math-errno|` +
+	`common|plt|inline.*|unroll-loops|semantic-interposition|(asynchronous-)?unwind-tables|threadsafe-statics|random-seed=.*))$`)
+
+// ignoresLines reports whether gcc writes the same object whatever the line markers say. Debug information,
+// coverage and sanitizers record lines, and so may any option that is not known here.
+func ignoresLines(flags []string) bool {
+	return !slices.ContainsFunc(options.Split(flags), func(o options.Option) bool {
+		return o.Route == options.Host && o.Trait != options.Diagnostic && !withoutLines.MatchString(o.Words[0])
+	})
+}
