@@ -40,10 +40,14 @@ func TestGazelle(t *testing.T) {
 	load := build.File(t, "//generated/module:load")
 	harness.Exec(t, load+".runfiles/_main", load)
 	build.Record(t, "//generated/missing:headless")
+	// The module's operator registers itself when the shared object is loaded.
+	harness.Exec(t, workspace.Dir, build.File(t, "//generated/extension/import"), build.File(t, "//generated/extension:_C.so"))
 	for program, kernels := range map[string][]string{
 		"apart/tests:probe_test": {"_Z7measurePf"},
 		"cycle:run":              {"_Z5splitf", "_Z5splitf"},
 		"guarded:tiles":          {"_Z5tilesPi"},
+		"database/app:main":      {"_Z4fillPi"},
+		"instances:main":         {"_Z4tileILi1EEvv"},
 		"mixed:in_cpp":           {"_Z4fillPi"},
 		"mixed:main":             {"_Z5scalePff"},
 		"pair:ripple":            {"_Z4waveILi2EEvPf"},
@@ -66,6 +70,13 @@ func TestGazelle(t *testing.T) {
 	}
 	expectText(t, bazel.BuildFails(t, "--keep_going", "//generated/apart/probe", "//generated/pair:ripple", "//generated/missing:all"),
 		"Unresolved extern function", "wave<2>", "d3d11.h")
+}
+
+// TestNewerGazelle runs the language's own tests in a later Gazelle, whose core was rewritten.
+func TestNewerGazelle(t *testing.T) {
+	tools := t.TempDir()
+	harness.Exec(t, harness.Checkout(), "go", "run", "./gazelle/internal/testbinary/build", tools, "v0.53.0")
+	harness.Exec(t, harness.Checkout(), "env", "GAZELLE_BINARY="+filepath.Join(tools, "gazelle"), "go", "test", "-count=1", "./gazelle")
 }
 
 // copyGoldenTree puts the sources in the workspace, and returns the BUILD files that Gazelle should write.

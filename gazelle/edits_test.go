@@ -13,11 +13,11 @@ func TestHandEditsSurviveAndGeneratedValuesFollowTheSources(t *testing.T) {
 	})
 	w.generate()
 	w.expect("//d rdc True", "//d copts -O3")
-	w.replace("d/BUILD.bazel", `name = "d",`, "name = \"d\",\n# Why.\narchs = [\"sm_90\"], tags = [\"gpu\"],")
+	w.replace("d/BUILD.bazel", `name = "d",  # generated`, "name = \"d\",  # generated\n# Why.\narchs = [\"sm_90\"], tags = [\"gpu\"],")
 	w.replace("d/BUILD.bazel", `"-O3",`, "\"-lineinfo\",\n\"-O3\",")
 	w.replace("d/BUILD.bazel", `["@cuda//:cufft"]`, "[\n\"@cuda//:cufft\",\n\"@zlib\",\n\"//e\",  # keep\n] + select({\"//:x\": [\"//:y\"]})")
 	w.replace("d/BUILD.bazel", `"gone.cu",`, "\"gone.cu\",\n\":generated_source\",")
-	w.replace("d/BUILD.bazel", `name = "main",`, `name = "app", rdc = True,`)
+	w.replace("d/BUILD.bazel", `name = "main",  # generated`, "name = \"app\",  # generated\nrdc = True,")
 	w.write(files{"BUILD": "# gazelle:cuda_copts -O2", "d/a.cu": kernel, "d/new.cu": ""})
 	w.remove("d/gone.cu")
 	w.generate()
@@ -118,15 +118,16 @@ func TestHandWrittenRules(t *testing.T) {
 			"d/BUILD":     `cuda_binary(name = "plugin", srcs = ["plugin.cu"], linkshared = True)` + "\n" + `cc_shared_library(name = "so", deps = [":d"])`,
 			"d/plugin.cu": kernel, "d/a.cu": "",
 		}, want: []string{"//d:plugin srcs plugin.cu", "//d:so deps :d", "//d srcs a.cu"}},
-		"go when their sources do": {files: files{
+		"stay when their sources go": {files: files{
 			"d/BUILD": `cuda_library(name = "old", srcs = ["gone.cu"])` + "\n" + `cuda_library(name = "half", srcs = ["gone2.cu", "a.cu"])`, "d/a.cu": "",
-		}, want: []string{"//d:old", "//d:half srcs a.cu"}},
+		}, want: []string{"//d:old srcs gone.cu", "//d:half srcs a.cu gone2.cu"},
+			messages: []string{"//d:old seems stale: it lists gone.cu", "//d:half seems stale: it lists gone2.cu"}},
 		"with computed lists": {files: files{
 			"d/BUILD": "MORE = [\"b.cu\"]\ncuda_library(name = \"all\", srcs = glob([\"a*.cu\"], exclude = [\"ax.cu\"]) + MORE)",
 			"d/a1.cu": "", "d/ax.cu": "", "d/b.cu": "",
 		}, want: []string{"//d srcs ax.cu"}},
 		"that depend on the library that includes them": {files: files{
-			"d/BUILD": "cuda_library(name = \"d\", srcs = [\"k.cu\"])\ncc_library(name = \"api\", hdrs = [\"api.h\"], deps = [\":d\"])",
+			"d/BUILD": "cuda_library(\nname = \"d\",  # generated\nsrcs = [\"k.cu\"])\ncc_library(name = \"api\", hdrs = [\"api.h\"], deps = [\":d\"])",
 			"d/k.cu":  `#include "api.h"`, "d/api.h": "",
 		}, want: []string{"//d deps", "//d hdrs api.h", "//d:api deps :d"}},
 	})

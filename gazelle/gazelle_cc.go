@@ -1,120 +1,195 @@
 package gazelle
 
 import (
+	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/label"
-	"github.com/bazelbuild/bazel-gazelle/resolve"
+	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/plan"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/targets"
 )
 
-// ccLanguage is gazelle_cc's name, and its key in a configuration.
-const ccLanguage = "cc"
+// ccPackages holds the packages that are updated together with gazelle_cc.
+//
+// That language finds one library for each header, but its rules also need the CUDA libraries that implement
+// what they call. Those deps carry a "# keep", which it respects in a rule that exists. In a rule that it has
+// just made it overwrites the deps, so there they go through Gazelle's merger, which applies a language's
+// "empty" rules after it has resolved the package.
+type ccPackages map[*repo.Dir]*ccPackage
 
-func hasGazelleCC(c *config.Config) bool {
-	return c.Exts[ccLanguage] != nil && (len(c.Langs) == 0 || slices.Contains(c.Langs, ccLanguage))
+type ccPackage struct {
+	// file is nil if it is new and has no rule of this language's.
+	file *rule.File
+	// before holds the rules from before this run, and made those that gazelle_cc has made, if it came first.
+	before, made []*rule.Rule
+	// needs holds the labels that gazelle_cc's rules here need.
+	needs graph.Set[string]
+	// patches are empty rules that match nothing until they get a name.
+	patches []*rule.Rule
 }
 
-// CrossResolve answers gazelle_cc when it meets a CUDA library's header, or the toolkit's.
-func (l *cudaLanguage) CrossResolve(_ *config.Config, _ *resolve.RuleIndex, spec resolve.ImportSpec, lang string) []resolve.FindResult {
-	if lang != ccLanguage || spec.Lang != ccLanguage || l.plan == nil {
-		return nil
+func (all ccPackages) visit(dir *repo.Dir, args language.GenerateArgs) []*rule.Rule {
+	pkg := &ccPackage{file: args.File, made: args.OtherGen}
+	if all[dir] = pkg; args.File != nil {
+		pkg.before = slices.Clone(args.File.Rules)
 	}
-	found := l.plan.Offering(spec.Imp)
-	if needs, _ := known.ToolkitHeader(spec.Imp); found == "" && needs != 0 {
-		targets := needs.Targets(false)
-		found = "@cuda//:" + targets[len(targets)-1]
+	for _, name := range args.RegularFiles {
+		if repo.RoleOf(name) != repo.Other {
+			pkg.patches = append(pkg.patches, rule.NewRule("", ""))
+		}
 	}
-	if dep, err := label.Parse(found); found != "" && err == nil {
-		return []resolve.FindResult{{Label: dep}}
+	return pkg.patches
+}
+
+// rulesWith returns the rules in which gazelle_cc has a file. Where they cannot be seen, because that language
+// comes later and the BUILD file is new, it returns a stand-in under the name that gazelle_cc gives.
+func (all ccPackages) rulesWith(f *repo.File, main bool) (rules []*rule.Rule) {
+	for dir := f.Dir; dir != nil && rules == nil; dir = dir.Parent {
+		for _, r := range all.rulesIn(dir) {
+			if strings.HasPrefix(dir.Kind(r.Kind()), "cc_") && slices.Contains(slices.Concat(r.AttrStrings("srcs"), r.AttrStrings("hdrs")), dir.Relative(f.Path)) {
+				rules = append(rules, r)
+			}
+		}
+		if dir.BuildFile != nil {
+			break
+		}
+	}
+	if rules != nil || f.Dir.BuildFile != nil || all.rulesIn(f.Dir) != nil || f.Dir.CCGroup == "subdirectory" {
+		return rules
+	}
+	kind, name := "cc_library", f.Stem()
+	isTest := strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test")
+	if f.Dir.CCGroup != "unit" && (isTest || !main) {
+		name = path.Base(cmp.Or(f.Dir.Path, f.Dir.Config.RepoName, filepath.Base(f.Dir.Config.RepoRoot)))
+	}
+	if isTest && f.IsSource() {
+		if kind = "cc_test"; !strings.HasPrefix(name, "test") && !strings.HasSuffix(name, "test") {
+			name += "_test"
+		}
+	} else if main {
+		kind = "cc_binary"
+	}
+	return []*rule.Rule{rule.NewRule(f.Dir.MappedKind(kind), name)}
+}
+
+func (all ccPackages) rulesIn(dir *repo.Dir) []*rule.Rule {
+	switch pkg := all[dir]; {
+	case pkg != nil && pkg.file != nil:
+		return pkg.file.Rules
+	case pkg != nil && len(pkg.made) > 0:
+		return pkg.made
+	case dir.BuildFile != nil:
+		return dir.BuildFile.Rules
 	}
 	return nil
 }
 
-// foreignRules holds the cc_* rules that list each file, once gazelle_cc has written them.
-type foreignRules map[*tree.File][]foreignRule
-
-type foreignRule struct {
-	*rule.Rule
-	dir      *tree.Dir
-	editable bool
-}
-
-func (l *cudaLanguage) indexForeignRules() foreignRules {
-	index := foreignRules{}
-	if l.tree == nil || !l.tree.BesideCC {
-		return index
-	}
-	for _, dir := range l.tree.Dirs {
-		file, pkg := dir.BuildFile, l.packages[dir.Path]
-		if pkg != nil {
-			file = pkg.file
-		}
-		if file == nil {
-			continue
-		}
-		for _, r := range file.Rules {
-			if !strings.HasPrefix(dir.Kind(r), "cc_") {
-				continue
-			}
-			editable := pkg != nil && !r.ShouldKeep()
-			if editable && !l.takeFiles(dir, r) {
-				r.Delete()
-				continue
-			}
-			for _, attr := range tree.FileAttrs {
-				l.tree.EachListed(dir, file, r.Attr(attr), func(f *tree.File, _ *build.StringExpr) {
-					index[f] = append(index[f], foreignRule{r, dir, editable})
-				})
-			}
-		}
-	}
-	return index
-}
-
-// takeFiles removes from a rule of gazelle_cc's the files that are ours. It reports false if it took the last.
-func (l *cudaLanguage) takeFiles(dir *tree.Dir, r *rule.Rule) bool {
-	hasFiles := func() bool { return r.Attr("srcs") != nil || r.Attr("hdrs") != nil }
-	had := hasFiles()
-	for _, attr := range []string{"srcs", "hdrs"} {
-		buildfile.SetList(r, attr, buildfile.List{Stale: func(name string) bool {
-			f := l.tree.File(path.Join(dir.Path, name))
-			return f != nil && l.plan.TakesFromCC(f)
-		}})
-	}
-	return hasFiles() || !had
-}
-
-func (index foreignRules) label(f *tree.File) string {
-	for _, r := range index[f] {
-		if !tree.IsProgram(r.dir.Kind(r.Rule)) {
-			return label.New("", r.dir.Path, r.Name()).String()
+func (all ccPackages) label(f *repo.File) string {
+	for _, r := range all.rulesWith(f, false) {
+		if !repo.IsProgram(f.Dir.Kind(r.Kind())) {
+			return label.New("", f.Dir.Path, r.Name()).String()
 		}
 	}
 	return ""
 }
 
-// rulesOf returns the rules that a foreign target stands for and that may be edited.
-func (index foreignRules) rulesOf(t *plan.Target) []*rule.Rule {
-	var rules []*rule.Rule
-	if !t.Foreign {
-		return nil
-	}
-	for _, f := range t.Files() {
-		for _, r := range index[f] {
-			if r.editable && !slices.Contains(rules, r.Rule) {
-				rules = append(rules, r.Rule)
+// DoneGeneratingRules completes gazelle_cc's rules, which all exist by now.
+func (l *cudaLanguage) DoneGeneratingRules() {
+	for dir, pkg := range l.cc {
+		for _, r := range slices.Concat(l.cc.rulesIn(dir), pkg.made) {
+			if strings.HasPrefix(dir.Kind(r.Kind()), "cc_") && !r.ShouldKeep() {
+				l.takeFiles(dir, r)
 			}
 		}
 	}
-	return rules
+	for dir, pkg := range l.cc {
+		deps, rules := map[string][]string{}, map[string]*rule.Rule{}
+		for _, t := range l.plan.Targets[dir] {
+			if !t.Foreign {
+				continue
+			}
+			var own graph.Set[*rule.Rule]
+			for _, f := range t.Files() {
+				for _, r := range l.cc.rulesWith(f, repo.IsProgram(t.Kind)) {
+					rules[r.Name()] = cmp.Or(rules[r.Name()], r)
+					own.Add(rules[r.Name()])
+				}
+			}
+			for _, r := range slices.DeleteFunc(own.Items, (*rule.Rule).ShouldKeep) {
+				l.plan.WriteOptions(t, buildfile.Draft{Rule: r, Old: r})
+				deps[r.Name()] = append(deps[r.Name()], l.extraDeps(t, r)...)
+			}
+		}
+		for name, labels := range deps {
+			pkg.addDeps(dir, rules[name], labels)
+		}
+	}
+}
+
+// extraDeps returns what a rule of gazelle_cc's needs beyond the libraries of the headers that it includes.
+func (l *cudaLanguage) extraDeps(t *targets.Target, r *rule.Rule) (deps []string) {
+	inferred, given := l.plan.Deps(t, l.cc.label)
+	l.cc[t.Package].needs.Add(slices.Concat(inferred, given)...)
+	known := append(l.plan.Resolved(t, l.cc.label), label.New("", t.Package.Path, r.Name()).String())
+	for _, text := range slices.Concat(inferred, given) {
+		if dep, err := label.Parse(text); err == nil && !slices.Contains(known, text) {
+			deps = append(deps, dep.Rel("", t.Package.Path).String())
+		}
+	}
+	return deps
+}
+
+func (pkg *ccPackage) addDeps(dir *repo.Dir, r *rule.Rule, labels []string) {
+	list := buildfile.List{Want: buildfile.Values(buildfile.KeptMark, labels...)}
+	if slices.Contains(pkg.before, r) {
+		buildfile.Draft{Rule: r, Old: r}.SetList("deps", list)
+		return
+	}
+	seen := pkg.file != nil || slices.Contains(pkg.made, r)
+	if len(pkg.patches) == 0 || len(labels) == 0 && (seen || len(r.AttrKeys()) == 1) {
+		return
+	}
+	patch := pkg.patches[0]
+	pkg.patches = pkg.patches[1:]
+	patch.SetKind(dir.MappedKind(r.Kind()))
+	patch.SetName(r.Name())
+	for _, attr := range r.AttrKeys() {
+		if !seen {
+			patch.SetAttr(attr, r.Attr(attr))
+		}
+	}
+	// The merger would clear an attribute that the patch lacks. One that ends up empty it removes.
+	if patch.SetAttr("deps", buildfile.Unchanged{Otherwise: &build.ListExpr{}}); len(labels) > 0 {
+		patch.SetAttr("deps", list)
+	}
+	if dir.Kind(r.Kind()) == "cc_library" {
+		patch.SetAttr("implementation_deps", buildfile.Unchanged{Otherwise: &build.ListExpr{}})
+	}
+}
+
+// takeFiles removes from a rule of gazelle_cc's the files that are ours, and the rule if that leaves none.
+func (l *cudaLanguage) takeFiles(dir *repo.Dir, r *rule.Rule) {
+	hasFiles := func() bool { return r.Attr("srcs") != nil || r.Attr("hdrs") != nil }
+	had := hasFiles()
+	for _, attr := range []string{"srcs", "hdrs"} {
+		ours := func(name string) bool {
+			f := l.repo.File(path.Join(dir.Path, name))
+			return f != nil && l.plan.TakesFromCC(f)
+		}
+		if slices.ContainsFunc(r.AttrStrings(attr), ours) {
+			buildfile.Draft{Rule: r, Old: r}.SetList(attr, buildfile.List{Stale: ours})
+		}
+	}
+	if had && !hasFiles() {
+		r.Delete()
+	}
 }

@@ -3,7 +3,11 @@ package gazelle_test
 import "testing"
 
 func TestBesideGazelleCC(t *testing.T) {
-	env := []string{"FAKE_CC=1"}
+	t.Run("after it", func(t *testing.T) { testBesideGazelleCC(t, []string{"FAKE_CC=1"}) })
+	t.Run("before it", func(t *testing.T) { testBesideGazelleCC(t, []string{"FAKE_CC=last"}) })
+}
+
+func testBesideGazelleCC(t *testing.T, env []string) {
 	runScenarios(t, map[string]scenario{
 		"each resolves to the other": {env: env, files: files{
 			"util/util.h": "int size();", "util/util.cpp": `#include "util.h"` + "\nint size() { return 1; }",
@@ -32,6 +36,15 @@ func TestBesideGazelleCC(t *testing.T) {
 		"a kept rule with a prefix": {env: env, files: files{
 			"v/BUILD": "# keep\ncc_library(name = \"v\", hdrs = [\"v.h\"], include_prefix = \"vendor\")", "v/v.h": "", "k/k.cu": "#include <vendor/v.h>",
 		}, want: []string{"//k deps //v"}},
+		"a module that a C++ program loads": {env: env, files: files{
+			"k/add.cu": kernel, "app/tool.cpp": "#include <cuda.h>\nint main() { cuModuleLoad(0, \"add.ptx\"); }",
+		}, want: []string{"//app:tool data //k:add_ptx", "//app:tool deps @cuda"}},
+		"an include that only CUDA compiles": {env: env, files: files{
+			"c/c.h": "#ifdef __CUDACC__\n#include <cuda_fp16.h>\n#endif", "c/c.cpp": `#include "c.h"`, "k/k.cu": `#include "c/c.h"`,
+		}, want: []string{"//c deps", "//k deps //c"}},
+		"a directory in which gazelle_cc is off": {env: env, files: files{
+			"d/BUILD": "# gazelle:lang cuda", "d/a.cpp": "#include <cufft.h>",
+		}, want: []string{"//d srcs a.cpp", "//d deps @cuda//:cuda_runtime @cuda//:cufft"}},
 		"libraries that need each other": {env: env, files: files{
 			"k/util.h":    "int size(); void start();",
 			"k/util.cpp":  "#include \"util.h\"\n#include \"k.cuh\"\nint size() { return 1; }\nvoid start() { run(); }",

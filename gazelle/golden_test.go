@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,7 +74,7 @@ func TestUntidySourcesGiveTheSameRules(t *testing.T) {
 			t.Parallel()
 			sources := goldenSources(t)
 			for file, content := range sources {
-				if path.Ext(file) != ".in" && path.Ext(file) != ".link" {
+				if !slices.Contains([]string{".in", ".link", ".json"}, path.Ext(file)) {
 					sources[file] = untidy(content)
 				}
 			}

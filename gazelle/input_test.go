@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 func TestRefusedFilesAreNamedAndBreakNothingElse(t *testing.T) {
@@ -31,15 +29,22 @@ func TestALicenceNamedAfterItsSourceIsNotCompiled(t *testing.T) {
 
 func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
 	for directive, advice := range map[string]string{
-		"cuda_group unit":             "one of directory, pair, subtree",
-		"cuda_rdc":                    "one of auto, true, false",
-		"cuda_defines -DX":            "without -D",
-		"cuda_deps zlib":              "is not a label",
-		"cuda_deps //a, //b":          "separate them with spaces",
-		"cuda_include_root absent":    "is not a directory of this repository",
-		"cuda_include_root ../..":     "is not a directory of this repository",
-		"cuda_system_headers <mpi.h>": "without brackets",
-		"cuda_define X":               "there is no such directive; there are cuda_copts, cuda_defines",
+		"cuda_group unit":                   "one of directory, pair, subtree",
+		"cuda_rdc":                          "one of auto, true, false",
+		"cuda_defines -DX":                  "without -D",
+		"cuda_deps zlib":                    "is not a label",
+		"cuda_deps //a, //b":                "separate them with spaces",
+		"cuda_include_root absent":          "is not a directory of this repository",
+		"cuda_include_root ../..":           "is not a directory of this repository",
+		"cuda_system_headers <mpi.h>":       "without brackets",
+		"cuda_define X":                     "there is no such directive; there are cuda_alwayslink, cuda_compile_commands",
+		"cuda_defines A=\"b":                "a quote is not closed",
+		"cuda_visibility public":            "is not a label",
+		"cuda_test_tags a, b":               "separate the tags with spaces",
+		"cuda_alwayslink yes":               "one of auto, true, false, or patterns",
+		"cuda_supported_archs sm_90a":       "write a pattern of files and then their archs",
+		"cuda_supported_archs *.cu 90":      "write a pattern of files and then their archs",
+		"cuda_compile_commands absent.json": "z/absent.json cannot be read",
 	} {
 		t.Run(directive, func(t *testing.T) {
 			t.Parallel()
@@ -49,32 +54,5 @@ func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
 				t.Errorf("Gazelle succeeded (%t) or wrote a file:\n%s", ok, w.dump())
 			}
 		})
-	}
-}
-
-func TestFailedWriteLeavesNoHalfFile(t *testing.T) {
-	for name, existing := range map[string]files{"new file": {}, "existing file": {"d/BUILD": "# A comment.\n"}} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorkspace(t, existing)
-			for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
-				w.write(files{"d/" + string(letter) + ".cpp": program})
-			}
-			// The limit on the size of a file stops the write as a full disk would.
-			output, err := w.command("/bin/sh", "-c", `ulimit -f 1 && exec "$0"`, gazelleBinary).CombinedOutput()
-			if wantText(t, string(output), "is left as it was"); err == nil {
-				t.Error("Gazelle succeeded")
-			}
-			if diff := cmp.Diff(existing, w.buildFiles()); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
-		})
-	}
-}
-
-func TestDiffModeWritesNothing(t *testing.T) {
-	w := newWorkspace(t, files{"d/a.cpp": ""})
-	output, ok := w.try("-mode=diff")
-	if wantText(t, output, `+    srcs = ["a.cpp"],`); ok || len(w.buildFiles()) > 0 || strings.Contains(output, "anchor") {
-		t.Errorf("Gazelle succeeded (%t) or wrote a file:\n%s%s", ok, output, w.dump())
 	}
 }

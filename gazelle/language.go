@@ -1,79 +1,85 @@
 // Package gazelle is a Gazelle language that writes BUILD files for CUDA, and for the C and C++ beside it.
 // docs/gazelle.md is its manual.
 //
-// Rules cannot be decided one directory at a time, so the first call of GenerateRules plans the whole tree:
+// Rules cannot be decided one directory at a time, so the first call of GenerateRules plans the whole repository:
 //
-//	tree        reads directories, directives and existing rules, and has scan read each file
-//	preprocess  follows conditionals and includes
-//	link        finds languages, programs, uses of other sources, and the need for rdc
-//	plan        groups files into targets and gives them attributes
-//	buildfile   edits rules without losing what people wrote
+//	repo             reads directories, directives and existing rules, and has scan read each file
+//	compilecommands  reads how a project's own build compiles its sources
+//	preprocess       follows conditionals and includes
+//	symbols          finds languages, programs, uses of other sources, and the need for rdc
+//	targets          groups files into targets and gives them attributes
+//	buildfile        reads BUILD files, and tells Gazelle's merger what to keep
 //
-// The later calls only hand out parts of that plan.
+// GenerateRules then hands Gazelle each package's rules with their files, Imports indexes their headers, and
+// Resolve completes them. Gazelle merges and writes them.
 package gazelle
 
 import (
 	"cmp"
-	"flag"
 	"log"
+	"maps"
 
 	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/plan"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/targets"
 )
 
 // NewLanguage returns the language, for the languages attribute of gazelle_binary.
 func NewLanguage() language.Language {
-	return &cudaLanguage{packages: map[string]*visitedPackage{}}
+	return &cudaLanguage{updated: map[*repo.Dir]bool{}, cc: ccPackages{}, configured: map[*config.Config]*repo.Dir{}}
 }
 
 type cudaLanguage struct {
 	language.BaseLang
 	language.BaseLifecycleManager
 
-	// writesInPlace is false when Gazelle prints, diffs or writes elsewhere.
-	writesInPlace bool
-	root          *config.Config
-	rootFile      *rule.File
-	// followsCC is true if gazelle_cc comes earlier in the list of languages.
-	followsCC bool
+	root     *config.Config
+	rootFile *rule.File
 
-	tree     *tree.Tree
-	plan     *plan.Plan
-	packages map[string]*visitedPackage
-	visited  []*visitedPackage
+	repo    *repo.Repo
+	plan    *targets.Plan
+	updated map[*repo.Dir]bool
+	cc      ccPackages
+	// configured tells which of those packages gazelle_cc is asking for.
+	configured map[*config.Config]*repo.Dir
+	lookedUp   bool
 }
 
 var cudaKinds = []string{"cuda_binary", "cuda_library", "cuda_module", "cuda_test"}
 
-func (*cudaLanguage) Name() string { return tree.Language }
+// Gazelle lets only one language have a kind, and cc_library may be gazelle_cc's. So the language has this kind
+// instead, and makes the cc_* kinds its aliases in the packages where they are its own. No BUILD file shows it.
+const plainKind = "cuda_plain_rule"
 
-func (*cudaLanguage) KnownDirectives() []string { return tree.DirectiveNames() }
+func (*cudaLanguage) Name() string { return repo.Language }
 
-func (l *cudaLanguage) CheckFlags(flags *flag.FlagSet, c *config.Config) error {
-	is := func(name, value string) bool {
-		given := flags.Lookup(name)
-		return given != nil && given.Value.String() == value
-	}
-	l.writesInPlace = is("mode", "fix") && is("print0", "false") && c.ReadBuildFilesDir == "" && c.WriteBuildFilesDir == ""
-	return nil
-}
+func (*cudaLanguage) KnownDirectives() []string { return repo.DirectiveNames() }
 
 func (l *cudaLanguage) Configure(c *config.Config, rel string, f *rule.File) {
-	if rel == "" {
-		l.root, l.rootFile, l.followsCC = c, f, hasGazelleCC(c)
+	// Gazelle shares this map between directories, and GenerateRules adds to it for one.
+	aliases := map[string]string{}
+	maps.Copy(aliases, c.AliasMap)
+	if c.AliasMap = aliases; rel == "" {
+		l.root, l.rootFile = c, f
 	}
 }
 
-// Kinds leaves out the cc_* rules. Gazelle lets only one language have a kind, and they may be gazelle_cc's.
-// No attribute is mergeable, because the language edits existing rules itself.
 func (*cudaLanguage) Kinds() map[string]rule.KindInfo {
-	kinds := map[string]rule.KindInfo{anchorKind: {}}
+	set := func(attrs []string) map[string]bool {
+		all := map[string]bool{}
+		for _, attr := range attrs {
+			all[attr] = true
+		}
+		return all
+	}
+	info := rule.KindInfo{MergeableAttrs: set(buildfile.FileAttrs), ResolveAttrs: set(buildfile.OtherAttrs)}
+	kinds := map[string]rule.KindInfo{plainKind: info}
 	for _, kind := range cudaKinds {
-		kinds[kind] = rule.KindInfo{}
+		kinds[kind] = info
 	}
 	return kinds
 }
@@ -91,7 +97,7 @@ func (*cudaLanguage) ApparentLoads(apparentName func(module string) string) []ru
 	return loads
 }
 
-// abort stops Gazelle before it writes anything more.
+// abort stops Gazelle before it writes anything.
 func abort(err error) {
 	log.Fatal(err) //nolint:forbidigo // Gazelle gives a language no way to return an error.
 }

@@ -34,7 +34,7 @@ func runWithBinary(m *testing.M) (int, error) {
 		return 0, err
 	}
 	defer os.RemoveAll(dir)
-	if gazelleBinary, err = testbinary.Build(dir); err != nil {
+	if gazelleBinary, err = testbinary.Build(dir, ""); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil

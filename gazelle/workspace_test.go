@@ -216,3 +216,5 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 		})
 	}
 }
+
+func (w workspace) symlink(target, name string) { w.check(os.Symlink(target, w.path(name))) }

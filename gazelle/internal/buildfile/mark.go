@@ -1,8 +1,8 @@
-// Package buildfile edits rules in place and saves BUILD files.
+// Package buildfile reads what BUILD files say, and drafts the rules that Gazelle merges into them.
 //
-// Gazelle's own merge either overwrites an attribute or never updates it. That does not suit copts, tags or
-// rdc, which both people and Gazelle set. Here a value that Gazelle wrote to such an attribute carries the
-// comment "# generated", and only such values are ever removed.
+// By default Gazelle's merger either overwrites an attribute or never updates it. That does not suit copts, tags
+// or rdc, which both people and Gazelle set. So a value that Gazelle wrote to such an attribute carries the
+// comment "# generated", as does the name of a rule that it wrote, and the merger is told to remove only those.
 package buildfile
 
 import (
@@ -18,21 +18,28 @@ var Kinds = []string{
 	"cuda_library", "cuda_binary", "cuda_test", "cuda_module", "cc_library", "cc_binary", "cc_test", "filegroup",
 }
 
-const mark = "# generated"
+// FileAttrs are the attributes that list a rule's files.
+var FileAttrs = []string{"srcs", "hdrs", "textual_hdrs"}
+
+// OtherAttrs are the rest of the attributes that the language writes.
+var OtherAttrs = []string{
+	"alwayslink", "copts", "data", "defines", "deps", "host_copts", "includes", "linkopts", "linkshared", "local_defines",
+	"rdc", "strip_include_prefix", "supported_archs", "tags", "visibility",
+}
+
+// The marks.
+const (
+	Mark = "# generated"
+	// KeptMark is for a dep in another language's rule, which that language would otherwise remove.
+	KeptMark = "# keep: generated"
+)
 
 func isMark(c build.Comment) bool {
-	return c.Token == mark || strings.HasPrefix(c.Token, mark+":")
+	return c.Token == Mark || c.Token == KeptMark || strings.HasPrefix(c.Token, Mark+":")
 }
 
 func marked(comments *build.Comments) bool {
 	return comments != nil && slices.ContainsFunc(comments.Suffix, isMark)
-}
-
-func markWith(note string) build.Comment {
-	if note == "" {
-		return build.Comment{Token: mark}
-	}
-	return build.Comment{Token: mark + ": " + note}
 }
 
 // IsMarked reports whether Gazelle wrote an attribute that has one value.
@@ -40,69 +47,39 @@ func IsMarked(r *rule.Rule, attr string) bool {
 	return r.Attr(attr) != nil && (marked(r.AttrComments(attr)) || marked(r.Attr(attr).Comment()))
 }
 
-// SetMarked adds or removes the mark on an attribute that has one value.
-func SetMarked(r *rule.Rule, attr string, on bool) {
-	if IsMarked(r, attr) == on {
-		return
-	}
-	for _, comments := range []*build.Comments{r.Attr(attr).Comment(), r.AttrComments(attr)} {
-		comments.Suffix = slices.DeleteFunc(comments.Suffix, isMark)
-	}
-	if comments := r.AttrComments(attr); on {
-		comments.Suffix = append(comments.Suffix, markWith(""))
-	}
+// HasMarkedValue reports whether Gazelle wrote a value into a list. If text is "", any value counts.
+func HasMarkedValue(r *rule.Rule, attr, text string) bool {
+	list, _ := literalPart(r.Attr(attr))
+	return slices.ContainsFunc(list.List, func(e build.Expr) bool {
+		s, ok := e.(*build.StringExpr)
+		return ok && marked(s.Comment()) && (text == "" || s.Value == text)
+	})
 }
 
-// Unmarked returns the strings of a list that Gazelle did not mark.
-func Unmarked(f *rule.File, r *rule.Rule, attr string) []string {
-	var values []string
-	WalkValues(f, r.Attr(attr), func(s *build.StringExpr) {
-		if !marked(s.Comment()) {
-			values = append(values, s.Value)
+// KeptValues returns the strings of a list that have # keep.
+func KeptValues(r *rule.Rule, attr string) []string {
+	var kept []string
+	list, _ := literalPart(r.Attr(attr))
+	for _, e := range list.List {
+		if s, ok := e.(*build.StringExpr); ok && rule.ShouldKeep(s) {
+			kept = append(kept, s.Value)
 		}
-	}, func(rule.GlobValue) {})
-	return values
+	}
+	return kept
+}
+
+func isKept(r *rule.Rule, attr string) bool {
+	value := r.Attr(attr)
+	return value != nil && (rule.ShouldKeep(value) || rule.ShouldKeep(&build.CommentBlock{Comments: *r.AttrComments(attr)}))
+}
+
+// IsEditableList reports whether an attribute is absent, or is a list of literal strings without # keep.
+func IsEditableList(r *rule.Rule, attr string) bool {
+	list, isList := r.Attr(attr).(*build.ListExpr)
+	return r.Attr(attr) == nil || isList && !isKept(r, attr) && len(list.List) == len(r.AttrStrings(attr))
 }
 
 // IsLabel tells a label from a file name.
 func IsLabel(value string) bool {
 	return strings.HasPrefix(value, ":") || strings.HasPrefix(value, "//") || strings.HasPrefix(value, "@")
-}
-
-// WalkValues visits the strings and globs that an attribute may hold: in lists, sums, every arm of a
-// select, and variables of the same file.
-func WalkValues(f *rule.File, value build.Expr, visit func(*build.StringExpr), visitGlob func(rule.GlobValue)) {
-	walk := func(e build.Expr) { WalkValues(f, e, visit, visitGlob) }
-	switch value := value.(type) {
-	case *build.StringExpr:
-		visit(value)
-	case *build.ListExpr:
-		for _, item := range value.List {
-			walk(item)
-		}
-	case *build.BinaryExpr:
-		walk(value.X)
-		walk(value.Y)
-	case *build.DictExpr:
-		for _, arm := range value.List {
-			walk(arm.Value)
-		}
-	case *build.CallExpr:
-		if glob, ok := rule.ParseGlobExpr(value); ok {
-			visitGlob(glob)
-		} else if len(value.List) > 0 {
-			walk(value.List[0])
-		}
-	case *build.Ident:
-		for _, statement := range f.File.Stmt {
-			assignment, ok := statement.(*build.AssignExpr)
-			if !ok || build.FormatString(assignment.LHS) != value.Name {
-				continue
-			}
-			// Only an assignment that ends before the use, so that X = X + [...] cannot loop.
-			if _, end := assignment.Span(); end.Byte < value.NamePos.Byte {
-				walk(assignment.RHS)
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 // Package fakecc stands in for gazelle_cc in tests. It has the traits that another language must live with: it
 // is called "cc", takes every C++ file, owns the cc_* kinds, overwrites their srcs, hdrs and deps, and panics
-// when it is asked to resolve a rule that it did not make. It does nothing unless FAKE_CC is set.
+// when it is asked to resolve a rule that it did not make. It also writes rules for headers that
+// .proto and .fbs files generate. It does nothing unless FAKE_CC is set.
 package fakecc
 
 import (
@@ -19,9 +20,12 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 )
 
-// NewLanguage returns the stand-in.
-func NewLanguage() language.Language {
-	if os.Getenv("FAKE_CC") == "" {
+// NewLanguage returns the stand-in for the place in front of the CUDA language.
+func NewLanguage() language.Language { return When("1") }
+
+// When returns the stand-in if FAKE_CC has the value, and otherwise a language that does nothing.
+func When(value string) language.Language {
+	if os.Getenv("FAKE_CC") != value {
 		return &language.BaseLang{}
 	}
 	return &fake{}
@@ -35,7 +39,9 @@ func (*fake) Configure(c *config.Config, _ string, _ *rule.File) { c.Exts["cc"] 
 
 func (*fake) Kinds() map[string]rule.KindInfo {
 	info := rule.KindInfo{MergeableAttrs: map[string]bool{"srcs": true, "hdrs": true}, ResolveAttrs: map[string]bool{"deps": true}}
-	return map[string]rule.KindInfo{"cc_library": info, "cc_binary": info}
+	library := info
+	library.ResolveAttrs = map[string]bool{"deps": true, "implementation_deps": true}
+	return map[string]rule.KindInfo{"cc_library": library, "cc_binary": info, "cc_proto_library": {}, "flatbuffer_library": {}}
 }
 
 var includePattern = regexp.MustCompile(`#include [<"](.*)[>"]`)
@@ -44,6 +50,11 @@ func (*fake) GenerateRules(args language.GenerateArgs) (result language.Generate
 	library := rule.NewRule("cc_library", filepath.Base(args.Dir))
 	includes := map[*rule.Rule][]string{}
 	for _, name := range args.RegularFiles {
+		if stem, ok := strings.CutSuffix(name, ".proto"); ok {
+			result.Gen = append(result.Gen, rule.NewRule("cc_proto_library", stem+"_cc_proto"))
+		} else if stem, ok := strings.CutSuffix(name, ".fbs"); ok {
+			result.Gen = append(result.Gen, rule.NewRule("flatbuffer_library", stem+"_fbs"))
+		}
 		attr := map[string]string{".cpp": "srcs", ".h": "hdrs"}[path.Ext(name)]
 		text, err := os.ReadFile(filepath.Join(args.Dir, name))
 		if attr == "" || err != nil {
@@ -68,7 +79,13 @@ func (*fake) GenerateRules(args language.GenerateArgs) (result language.Generate
 }
 
 func (*fake) Imports(_ *config.Config, r *rule.Rule, f *rule.File) (specs []resolve.ImportSpec) {
-	for _, header := range r.AttrStrings("hdrs") {
+	headers := r.AttrStrings("hdrs")
+	if stem, ok := strings.CutSuffix(r.Name(), "_cc_proto"); ok {
+		headers = []string{stem + ".pb.h"}
+	} else if stem, ok := strings.CutSuffix(r.Name(), "_fbs"); ok {
+		headers = []string{stem + "_generated.h"}
+	}
+	for _, header := range headers {
 		specs = append(specs, resolve.ImportSpec{Lang: "cc", Imp: path.Join(f.Pkg, header)})
 	}
 	return specs

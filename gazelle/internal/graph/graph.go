@@ -48,3 +48,16 @@ func Reachable[N comparable](roots []N, edges func(N) []N) []N {
 	}
 	return found.Items
 }
+
+// Find returns the nearest of roots and what they lead to that matches, and looks no further.
+func Find[N comparable](roots []N, edges func(N) []N, matches func(N) bool) (found N, ok bool) {
+	var seen Set[N]
+	seen.Add(roots...)
+	for i := 0; i < len(seen.Items); i++ {
+		if matches(seen.Items[i]) {
+			return seen.Items[i], true
+		}
+		seen.Add(edges(seen.Items[i])...)
+	}
+	return found, false
+}

@@ -49,6 +49,12 @@ func IsSystemHeader(name string) bool {
 	return cxxHeaders[name] || isC && (cHeaders[stem] || obscureHeaders[stem] || strings.HasSuffix(stem, "mmintrin"))
 }
 
+// IsTaken reports whether the system or the toolkit has a header of that name.
+func IsTaken(name string) bool {
+	needs, _ := ToolkitHeader(name)
+	return needs != 0 || IsSystemHeader(name)
+}
+
 // IsObscureHeader reports whether a system header's name, in quotes, more likely means a project's own.
 func IsObscureHeader(name string) bool {
 	directory, _, nested := strings.Cut(name, "/")

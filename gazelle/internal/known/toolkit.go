@@ -18,6 +18,8 @@ const (
 	DriverHeader
 	DriverCall
 	Runtime
+	// FFTCallbacks work only with the static cuFFT. With the shared one a program links, and fails on the GPU.
+	FFTCallbacks
 	firstLibrary
 )
 
@@ -153,14 +155,55 @@ func (n Needs) Targets(cudaRule bool) []string {
 		targets = append(targets, "cuda_runtime")
 	}
 	for i, l := range libraries {
-		if n&(firstLibrary<<i) != 0 {
+		switch {
+		case n&(firstLibrary<<i) == 0:
+		case l.target == "cufft" && n&FFTCallbacks != 0:
+			targets = append(targets, "cufft_static")
+		default:
 			targets = append(targets, l.target)
 		}
 	}
 	return targets
 }
 
+// MetBy returns the needs that a dep on a target of @cuda meets. Every target brings the toolkit's own headers.
+func MetBy(target string) Needs {
+	met := DriverHeader
+	switch target = strings.TrimSuffix(target, "_static"); target {
+	case "cuda":
+		met |= DriverCall
+	case "cuda_runtime", "cuda_headers", "no_cuda_runtime":
+		met |= Runtime
+	}
+	for i, l := range libraries {
+		if strings.HasPrefix(target, l.target) || slices.Contains(brings[target], l.target) {
+			met |= firstLibrary << i
+		}
+	}
+	if met.Linked()&^withoutRuntime >= firstLibrary {
+		met |= Runtime
+	}
+	return met
+}
+
+// brings holds the libraries that come with another.
+var brings = map[string][]string{
+	"cublas": {"cublaslt"}, "cusolver": {"cublas", "cublaslt", "cusparse", "nvjitlink"}, "cusparse": {"nvjitlink"},
+}
+
 // IsToolkitTarget reports whether Targets can return the name.
 func IsToolkitTarget(name string) bool {
-	return name == "cuda_headers" || slices.Contains((^Needs(0)).Targets(false), name)
+	return name == "cuda_headers" || name == "cufft" || slices.Contains((^Needs(0)).Targets(false), name)
 }
+
+// DeviceRuntimeCalls are the runtime's functions that device code may call, and that only relocatable code can link.
+// cudaGridDependencySynchronize, cudaTriggerProgrammaticLaunchCompletion and cudaGraphSetConditional are built in.
+var DeviceRuntimeCalls = strings.Fields(`cudaDeviceGetAttribute cudaDeviceGetCacheConfig cudaDeviceGetLimit
+	cudaDeviceGetSharedMemConfig cudaDeviceSynchronize cudaEventCreateWithFlags cudaEventDestroy cudaEventRecord
+	cudaEventRecordWithFlags cudaFree cudaFuncGetAttributes cudaGetCurrentGraphExec cudaGetDevice cudaGetDeviceCount
+	cudaGetErrorName cudaGetErrorString cudaGetLastError cudaGetParameterBuffer cudaGetParameterBufferV2
+	cudaGraphKernelNodeSetEnabled cudaGraphKernelNodeSetGridDim cudaGraphKernelNodeSetParam cudaGraphKernelNodeUpdatesApply
+	cudaGraphLaunch cudaLaunchDevice cudaLaunchDeviceV2 cudaMalloc cudaMemcpy2DAsync cudaMemcpy3DAsync cudaMemcpyAsync
+	cudaMemset2DAsync cudaMemset3DAsync cudaMemsetAsync cudaOccupancyMaxActiveBlocksPerMultiprocessor
+	cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cudaPeekAtLastError cudaRuntimeGetVersion
+	cudaStreamCreateWithFlags cudaStreamDestroy cudaStreamWaitEvent`)

@@ -40,6 +40,11 @@ func (m *macros) set(name string, macro cond.Macro) {
 func (e *evaluation) run() {
 	e.view.Branches[0] = Live
 	e.inheritDefines()
+	if command := e.view.File.Command; command != nil {
+		for _, name := range command.Forced {
+			e.include(scan.Directive{Text: `"` + name + `"`})
+		}
+	}
 	for _, d := range e.view.File.Facts.Directives {
 		switch {
 		case d.Kind == scan.If:
@@ -64,7 +69,7 @@ func (e *evaluation) inheritDefines() {
 	inherited := macros{}
 	inherited.define(e.view.File.Dir.Settings.Defines)
 	for _, listing := range e.view.File.Listings {
-		inherited.define(listing.Rule.HandValues("defines"))
+		inherited.define(listing.Rule.Values("defines"))
 	}
 	for name, m := range inherited {
 		if e.shared[name] && !e.Macro(name).Defined {
@@ -129,8 +134,22 @@ func (e *evaluation) HasInclude(spelling string) bool {
 	if !isSpelling(spelling) {
 		return false
 	}
-	h := e.find(e.view.File.Dir, spelling)
+	h := e.locate(spelling)
 	return h.Found() && !h.Needs.IsSeparateProduct()
+}
+
+// locate finds a header. The search path counts as read only where the repository has a file that it could lead to.
+func (e *evaluation) locate(spelling string) *Header {
+	key := searchKey{from: e.view.File.Dir, spelling: spelling}
+	if h := e.find(key); key.from.Settings.Database != nil && (h.File == nil || h.Searched) && e.mayHold(h.Name) {
+		key.dirs = e.Macro(includeDirs).Text
+	}
+	h := e.find(key)
+	if h.File == e.view.File && h.Searched {
+		// A header that includes its own name mostly means another of that name, outside the repository.
+		return &Header{Name: h.Name, System: true}
+	}
+	return h
 }
 
 func (e *evaluation) include(d scan.Directive) {
@@ -143,7 +162,7 @@ func (e *evaluation) include(d scan.Directive) {
 	if !isSpelling(spelling) {
 		return
 	}
-	include := Include{Header: e.find(e.view.File.Dir, spelling), Line: d.Line, Liveness: e.liveness}
+	include := Include{Header: e.locate(spelling), Line: d.Line, Liveness: e.liveness}
 	if include.File != nil {
 		reentered := e.open[include.File] != nil
 		include.View = e.Preprocessor.view(include.File, e.state, false)

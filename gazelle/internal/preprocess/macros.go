@@ -4,18 +4,23 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 type macros map[string]cond.Macro
 
+// includeDirs is the name under which a command's search path travels among the macros, a directory a line.
+// Like a macro, it can give one header several views.
+const includeDirs = "-I"
+
 // define takes NAME or NAME=VALUE.
 func (m macros) define(defines []string) {
 	for _, define := range defines {
-		name, value, hasValue := strings.Cut(define, "=")
+		name, value, hasValue := strings.Cut(strings.Join(buildfile.Unquote(define), " "), "=")
 		if !hasValue {
 			value = "1"
 		}
@@ -32,13 +37,17 @@ func (m macros) defineFlags(flags []string) {
 }
 
 // commandLine returns the macros that are set before the first line of a source.
-func commandLine(f *tree.File, cuda bool) macros {
+func commandLine(f *repo.File, cuda bool) macros {
 	m := macros{}
 	if cuda {
 		m = maps.Clone(known.CUDAMacros)
 	}
-	if f.Role != tree.C {
+	if f.Role != repo.C {
 		m["__cplusplus"] = known.CPlusPlus
+	}
+	if f.Command != nil {
+		m.define(f.Command.Defines)
+		m[includeDirs] = cond.Macro{Text: strings.Join(f.Command.IncludeDirs, "\n") + "\n"}
 	}
 	settings := f.Dir.Settings
 	if cuda {
@@ -48,22 +57,25 @@ func commandLine(f *tree.File, cuda bool) macros {
 	m.define(settings.Defines)
 	m.define(settings.LocalDefines)
 	for _, listing := range f.Listings {
-		m.define(listing.Rule.HandValues("defines", "local_defines"))
-		m.defineFlags(listing.Rule.HandValues("copts", "host_copts"))
+		m.define(listing.Rule.Values("defines", "local_defines"))
+		m.defineFlags(listing.Rule.Values("copts", "host_copts"))
 	}
 	return m
 }
 
+// Defined returns the value that a source's command line gives a macro, or "".
+func Defined(f *repo.File, macro string) string { return commandLine(f, false)[macro].Text }
+
 // sharedMacros returns the macros that one file may test after something else has set them. All others,
 // include guards among them, stay within their file, which lets a header's View serve every includer.
-func sharedMacros(t *tree.Tree) map[string]bool {
+func sharedMacros(t *repo.Repo) map[string]bool {
 	type usage struct {
-		tester, definer *tree.File
+		tester, definer *repo.File
 		several         bool // files, counting the command line as one
 		replacements    []string
 	}
 	usages := map[string]*usage{}
-	note := func(name string, f *tree.File) *usage {
+	note := func(name string, f *repo.File) *usage {
 		if usages[name] == nil {
 			usages[name] = &usage{}
 		}
@@ -72,7 +84,7 @@ func sharedMacros(t *tree.Tree) map[string]bool {
 		return u
 	}
 	var pending []string
-	test := func(text string, f *tree.File) {
+	test := func(text string, f *repo.File) {
 		for name := range cond.Names(text) {
 			u := note(name, f)
 			if u.tester == nil {
@@ -81,13 +93,13 @@ func sharedMacros(t *tree.Tree) map[string]bool {
 			u.tester = f
 		}
 	}
-	var lastSettings *tree.Settings
+	var lastSettings *repo.Settings
 	for name := range known.CUDAMacros {
 		note(name, nil)
 	}
 	note("__cplusplus", nil)
 	for _, f := range t.Files {
-		if f.Dir.Settings != lastSettings || len(f.Listings) > 0 {
+		if f.Dir.Settings != lastSettings || len(f.Listings) > 0 || f.Command != nil {
 			lastSettings = f.Dir.Settings
 			for name, m := range commandLine(f, true) {
 				if u := note(name, nil); len(u.replacements) == 0 || u.replacements[len(u.replacements)-1] != m.Text {
@@ -116,7 +128,7 @@ func sharedMacros(t *tree.Tree) map[string]bool {
 			}
 		}
 	}
-	shared := map[string]bool{}
+	shared := map[string]bool{includeDirs: true}
 	for name, u := range usages {
 		if u.tester != nil && u.several && len(u.replacements) > 0 {
 			shared[name] = true

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 // Liveness says whether a branch is compiled.
@@ -27,7 +27,7 @@ const (
 // View is a file as the compiler sees it under some macros.
 type View struct {
 	ID       int // dense, from 0
-	File     *tree.File
+	File     *repo.File
 	Branches []Liveness
 	Includes []Include // those that are not Dead
 
@@ -67,15 +67,15 @@ type Preprocessor struct {
 	*searcher
 	count  int
 	shared map[string]bool
-	views  map[*tree.File][]*View
-	open   map[*tree.File]*View // being evaluated
+	views  map[*repo.File][]*View
+	open   map[*repo.File]*View // being evaluated
 }
 
 // New prepares to preprocess the files of a tree.
-func New(t *tree.Tree) *Preprocessor {
+func New(t *repo.Repo) *Preprocessor {
 	return &Preprocessor{
 		searcher: newSearcher(t), shared: sharedMacros(t),
-		views: map[*tree.File][]*View{}, open: map[*tree.File]*View{},
+		views: map[*repo.File][]*View{}, open: map[*repo.File]*View{},
 	}
 }
 
@@ -83,7 +83,7 @@ func New(t *tree.Tree) *Preprocessor {
 func (p *Preprocessor) Count() int { return p.count }
 
 // Compile returns the view of a file that is given to the CUDA compiler, or else to the C or C++ one.
-func (p *Preprocessor) Compile(f *tree.File, cuda bool) *View {
+func (p *Preprocessor) Compile(f *repo.File, cuda bool) *View {
 	return p.view(f, commandLine(f, cuda), true)
 }
 
@@ -91,7 +91,7 @@ func (p *Preprocessor) Compile(f *tree.File, cuda bool) *View {
 const maxViews = 64
 
 // view evaluates f under state, or finds that it already has, and applies f's defines to state.
-func (p *Preprocessor) view(f *tree.File, state macros, exact bool) *View {
+func (p *Preprocessor) view(f *repo.File, state macros, exact bool) *View {
 	if v := p.open[f]; v != nil {
 		return v // headers that include each other
 	}

@@ -9,41 +9,47 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/resolve"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
 )
 
 // Header is where an #include leads. If none of File, Label and System is set, the header is missing,
 // or is ambiguous between Candidates.
 type Header struct {
-	Name string
-	File *tree.File
+	Name   string
+	Quoted bool
+	File   *repo.File
 	// Searched is true if the compiler finds File only with Root on its search path.
 	Searched bool
 	Root     string
-	// Label comes from gazelle:resolve.
-	Label      label.Label
+	// Label comes from gazelle:resolve, a well-known module, or Gazelle's index.
+	Label label.Label
+	// Module is the well-known module that has the header, whether or not the repository depends on it.
+	Module *known.Module
+	// Expected is true of the header of a .proto file, for which gazelle_cc is about to write a rule.
+	Expected   bool
 	System     bool // or the toolkit's
 	Needs      known.Needs
-	Candidates []*tree.File
+	Candidates []*repo.File
 }
 
 // Found reports whether the header can be included.
 func (h *Header) Found() bool { return h.File != nil || h.System || h.Label != label.NoLabel }
 
 type searchKey struct {
-	from     *tree.Dir
+	from     *repo.Dir
 	spelling string
+	dirs     string // see includeDirs
 }
 
 type searcher struct {
-	tree     *tree.Tree
-	bySuffix map[string][]*tree.File // every tail of every path, each list sorted
-	prefixed map[string][]*tree.File // by the name that a rule's include_prefix gives
+	repo     *repo.Repo
+	bySuffix map[string][]*repo.File // every tail of every path, each list sorted
+	prefixed map[string][]*repo.File // by the name that a rule's include_prefix gives
 	results  map[searchKey]*Header
 }
 
-func newSearcher(t *tree.Tree) *searcher {
-	s := &searcher{t, map[string][]*tree.File{}, map[string][]*tree.File{}, map[searchKey]*Header{}}
+func newSearcher(t *repo.Repo) *searcher {
+	s := &searcher{t, map[string][]*repo.File{}, map[string][]*repo.File{}, map[searchKey]*Header{}}
 	for _, f := range t.Files {
 		for tail, more := f.Path, true; more; _, tail, more = strings.Cut(tail, "/") {
 			s.bySuffix[tail] = append(s.bySuffix[tail], f)
@@ -58,31 +64,38 @@ func newSearcher(t *tree.Tree) *searcher {
 }
 
 // find takes a header's name with its quotes or brackets.
-func (s *searcher) find(from *tree.Dir, spelling string) *Header {
-	key := searchKey{from, spelling}
+func (s *searcher) find(key searchKey) *Header {
 	if s.results[key] == nil {
-		s.results[key] = s.search(from, path.Clean(strings.Trim(spelling, `<>"`)), spelling[0] == '"')
+		s.results[key] = s.search(key.from, path.Clean(strings.Trim(key.spelling, `<>"`)), key.spelling[0] == '"', key.dirs)
 	}
 	return s.results[key]
 }
 
-func (s *searcher) search(from *tree.Dir, name string, quoted bool) *Header {
-	h := &Header{Name: name}
+func (s *searcher) mayHold(name string) bool { return s.bySuffix[path.Base(name)] != nil }
+
+func (s *searcher) search(from *repo.Dir, name string, quoted bool, dirs string) *Header {
+	h := &Header{Name: name, Quoted: quoted}
 	system := known.IsSystemHeader(name) && (!quoted || !known.IsObscureHeader(name) || s.bySuffix[name] == nil)
 	if quoted {
 		// Bazel puts the repository root on the search path of quoted includes.
-		if h.File = s.tree.File(path.Join(from.Path, name)); h.File == nil && !system {
-			h.File = s.tree.File(name)
+		if h.File = s.repo.File(path.Join(from.Path, name)); h.File == nil && !system {
+			h.File = s.repo.File(name)
 		}
 	}
 	if s.override(from, h) || h.File != nil {
 		return h
 	}
+	for dir := range strings.SplitSeq(dirs, "\n") {
+		if f := s.repo.File(path.Join(dir, name)); f != nil && dir != "" {
+			h.File, h.Searched, h.Root = f, true, path.Join("/", dir)[1:]
+			return h
+		}
+	}
 	if h.System = system || from.Settings.IsSystemHeader(name); name == "omp.h" {
 		h.Needs = known.OpenMP
 	}
 	for _, root := range slices.Backward(from.Settings.IncludeRoots) {
-		if f := s.tree.File(path.Join(root, name)); f != nil && !h.System {
+		if f := s.repo.File(path.Join(root, name)); f != nil && !h.System {
 			h.File, h.Searched, h.Root = f, true, root
 			return h
 		}
@@ -97,20 +110,38 @@ func (s *searcher) search(from *tree.Dir, name string, quoted bool) *Header {
 		h.File = named[0]
 		return h
 	}
-	h.choose(s.inScope(from, name))
+	candidates := s.inScope(from, name)
+	if db := from.Settings.Database; db != nil && dirs != "" {
+		// The project's build does not see its other files, but a rule may offer what that build generates.
+		candidates = slices.DeleteFunc(slices.Clone(s.bySuffix[name]), func(f *repo.File) bool {
+			return f.Dir.Settings.Database == db && !f.Generated && !slices.ContainsFunc(f.Listings, func(l repo.Listing) bool { return l.Rule.Ownership != repo.Generated })
+		})
+	}
+	if h.choose(candidates); len(candidates) == 0 {
+		s.searchOutside(from, h)
+	}
 	return h
 }
 
-func (s *searcher) toolkitHeader(from *tree.Dir, h Header, needs known.Needs, also string) *Header {
+func (s *searcher) searchOutside(from *repo.Dir, h *Header) {
+	if stem, isProto := strings.CutSuffix(h.Name, ".pb.h"); isProto {
+		h.Expected = from.BesideCC && s.bySuffix[strings.TrimSuffix(stem, ".grpc")+".proto"] != nil
+	}
+	if h.Module = known.ModuleOf(h.Name); h.Module != nil {
+		h.Label = h.Module.Label(h.Name, from.Config.ModuleToApparentName)
+	}
+}
+
+func (s *searcher) toolkitHeader(from *repo.Dir, h Header, needs known.Needs, also string) *Header {
 	if also != "" {
-		h = *s.search(from, also, false)
+		h = *s.search(from, also, false, "")
 	}
 	h.Needs |= needs
 	return &h
 }
 
-func nearest(files []*tree.File, dir string) []*tree.File {
-	return tree.Nearest(files, func(f *tree.File) string { return f.Path }, dir)
+func nearest(files []*repo.File, dir string) []*repo.File {
+	return repo.Nearest(files, func(f *repo.File) string { return f.Path }, dir)
 }
 
 // Directories that projects put on the search path of everything beside them.
@@ -118,17 +149,17 @@ var usualRoots = []string{"include", "Include", "includes", "inc", "src", "commo
 
 // inScope narrows the files of a name to those that the closest ancestor of the includer has, itself or in
 // a usual root. Mere closeness does not count: a neighbouring project's private copy is no better a guess.
-func (s *searcher) inScope(from *tree.Dir, name string) []*tree.File {
+func (s *searcher) inScope(from *repo.Dir, name string) []*repo.File {
 	all := s.bySuffix[name]
 	for dir := from; dir != nil && len(all) > 1; dir = dir.Parent {
-		var found []*tree.File
-		if f := s.tree.File(path.Join(dir.Path, name)); f != nil {
+		var found []*repo.File
+		if f := s.repo.File(path.Join(dir.Path, name)); f != nil {
 			if found = append(found, f); dir == from {
 				return found
 			}
 		}
 		for _, root := range usualRoots {
-			if f := s.tree.File(path.Join(dir.Path, root, name)); f != nil {
+			if f := s.repo.File(path.Join(dir.Path, root, name)); f != nil {
 				found = append(found, f)
 			}
 		}
@@ -139,7 +170,7 @@ func (s *searcher) inScope(from *tree.Dir, name string) []*tree.File {
 	return all
 }
 
-func (h *Header) choose(candidates []*tree.File) {
+func (h *Header) choose(candidates []*repo.File) {
 	if len(candidates) != 1 {
 		h.Candidates = candidates
 		return
@@ -148,25 +179,25 @@ func (h *Header) choose(candidates []*tree.File) {
 }
 
 // RootOf returns the directory from which name leads to f.
-func RootOf(f *tree.File, name string) string {
+func RootOf(f *repo.File, name string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(f.Path, name), "/")
 }
 
 // override applies gazelle:resolve. If the label's package has the header, its includes are followed too.
-func (s *searcher) override(from *tree.Dir, h *Header) bool {
+func (s *searcher) override(from *repo.Dir, h *Header) bool {
 	names := []string{h.Name}
 	if h.File != nil {
 		names = append(names, h.File.Path)
 	}
 	for _, name := range names {
-		for _, language := range []string{tree.Language, "cc"} {
+		for _, language := range []string{repo.Language, repo.CCLanguage} {
 			l, ok := resolve.FindRuleWithOverride(from.Config, resolve.ImportSpec{Lang: language, Imp: name}, language)
 			if !ok {
 				continue
 			}
 			h.Label = l
 			if h.File == nil && l.Repo == "" {
-				h.choose(slices.DeleteFunc(slices.Clone(nearest(s.bySuffix[h.Name], l.Pkg)), func(f *tree.File) bool {
+				h.choose(slices.DeleteFunc(slices.Clone(nearest(s.bySuffix[h.Name], l.Pkg)), func(f *repo.File) bool {
 					return f.Dir.Package.Path != l.Pkg
 				}))
 				h.Candidates = nil

@@ -47,6 +47,9 @@ func (s *scanner) code(t token) {
 	}
 	switch t.text {
 	case "(", "[":
+		if s.parens == 0 && t.text == "(" && len(s.head) > 0 {
+			s.noteHook(s.head[len(s.head)-1])
+		}
 		s.parens++
 	case ")", "]":
 		s.parens = max(s.parens-1, 0)

@@ -8,8 +8,10 @@ import (
 // declare records what a head declares. If a body follows, it returns the symbol that owns the body.
 func (s *scanner) declare(h *head, body bool) int {
 	switch {
-	case !body && (len(h.tokens) == 0 || h.instance && h.extern):
+	case !body && len(h.tokens) == 0:
 		return 0
+	case h.instance && h.extern:
+		return s.addSymbol(Symbol{Kind: Instance, Name: s.scope.prefix + h.name}, h)
 	case h.instance:
 		return s.addSymbol(Symbol{Kind: Instance, Name: s.scope.prefix + h.name, Traits: Defined}, h)
 	case h.alias || h.class && h.last.text == h.name && len(h.specifiers) == 0:
@@ -31,6 +33,9 @@ func (s *scanner) addSymbol(symbol Symbol, h *head) int {
 	symbol.Traits |= h.traits | s.scope.traits
 	if s.scope.class != "" && !s.scope.traits.Has(Internal) {
 		symbol.Traits &^= Internal // static means something else in a class
+	}
+	if h.extern && symbol.Kind == Expansion {
+		symbol.Traits |= Extern
 	}
 	own := HashOf(baseName(symbol.Name))
 	symbol.Triggers = append(symbol.Triggers, own)

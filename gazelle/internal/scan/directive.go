@@ -152,13 +152,18 @@ func (s *scanner) define(d Directive) {
 		}
 	}
 	macro := Symbol{Kind: Macro, Name: d.Name, Traits: Defined, Branch: s.branch}
+	s.body = s.body[:0]
 	d.Text = s.replacement(func(t token) {
 		t.branch = s.branch
+		if len(s.body) < maxHead {
+			s.body = append(s.body, t)
+		}
 		s.noteFileName(t)
 		macro.Traits |= specifierTrait(t.text)
 		macro.Uses = appendUse(macro.Uses, t)
 	})
 	s.add(d)
+	s.noteMacroInstances(d.Name, s.body)
 	if len(macro.Uses) > 0 || macro.Traits != Defined {
 		macro.Triggers = []Hash{HashOf(d.Name)}
 		s.file.Symbols = append(s.file.Symbols, macro)

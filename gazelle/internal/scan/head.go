@@ -55,8 +55,9 @@ func baseName(name string) string {
 }
 
 // parseHead returns a result that lasts until the next call.
-func (s *scanner) parseHead() *head {
-	h, tokens, class := &s.parsed, s.head, s.scope.class
+func (s *scanner) parseHead() *head { return s.parsed.parse(s.head, s.scope.class) }
+
+func (h *head) parse(tokens []token, class string) *head {
 	*h = head{tokens: tokens}
 	if len(tokens) > 0 {
 		h.last = tokens[len(tokens)-1]

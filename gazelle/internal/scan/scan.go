@@ -34,6 +34,10 @@ type File struct {
 	Branches   int // one more than the highest Branch
 	Symbols    []Symbol
 	FileNames  []FileName
+	Hooks      []Hook
+
+	// InstanceMacros holds, for each macro that has any, the instances that it writes and the macros that may.
+	InstanceMacros map[Hash][]Symbol
 }
 
 // FileName is a string literal that names device code, such as "kernel.ptx" or "kernel.cu".
@@ -74,6 +78,7 @@ type scanner struct {
 	position
 	file         *File
 	parsed       head
+	body         []token // of the macro that is being defined
 	err          error
 	branch       Branch
 	conditionals []conditional
@@ -100,6 +105,9 @@ func (s *scanner) noteFileName(t token) {
 }
 
 func (s *scanner) finish() {
+	if h := s.parseHead(); h.function && looksLikeMacro(h.name) {
+		s.declare(h, false) // a last call that needs no semicolon
+	}
 	s.markGuard()
 	for i := range s.file.Symbols {
 		s.file.Symbols[i].Uses = distinct(s.file.Symbols[i].Uses)

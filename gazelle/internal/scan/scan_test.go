@@ -56,7 +56,7 @@ func TestSymbols(t *testing.T) {
 		"template <class T, int N = (1 > 0)> S<T, N>::S(T t) : a{t}, b(1) { c(); } int after();":              "S::S(T) defined template implicit; after()",
 		"struct V { friend V operator<<(V, int); bool operator()(int) const; };":                              "operator<<(V,int) implicit; V::operator()(int const) implicit",
 		"struct S { S(const S &) = delete; };":                                                                "S::S(S & const) defined inline implicit",
-		"template __global__ void k<int>(int); template class C<int>; extern template class C<char>;":         "instance k defined kernel template; instance C defined template",
+		"template __global__ void k<int>(int); template class C<int>; extern template class C<char>;":         "instance k defined kernel template; instance C defined template; instance C template",
 		"__device__ int (*handler)(int) = f; int table[] = {1, 2}; auto l = [] { return 1; };":                "handler defined device; table defined; l defined",
 		"extern __shared__ float s[]; typedef int f(int); using T = struct U; enum class E : int { A };":      "",
 		"REGISTER(x) BEGIN_NAMESPACE namespace n { int MAX(int a) { return a; } } TEST(A, B) { f(); }":        "n::MAX(int) defined",

@@ -15,7 +15,7 @@ const (
 	Variable
 	Type
 	Macro
-	// Instance is an explicit instantiation of a function or class template.
+	// Instance is an explicit instantiation of a function or class template. Without Defined, it is an extern template.
 	Instance
 	// Expansion is a macro called outside any function, with the block that follows it, as in TEST(a, b) {...}.
 	Expansion
@@ -34,6 +34,7 @@ const (
 	Internal // static, or in an unnamed namespace
 	Template
 	Implicit // called without being named: a constructor, destructor, operator or virtual function
+	Extern   // of an Expansion that follows the word extern
 )
 
 // Has reports whether t holds any of the given traits.

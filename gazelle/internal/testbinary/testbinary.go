@@ -25,15 +25,23 @@ import (
 	golang "` + gazelleModule + `/language/go"
 	cuda "` + ownModule + `/gazelle"
 	"` + ownModule + `/gazelle/internal/fakecc"
+	"` + ownModule + `/gazelle/internal/fakecc/last"
 )
 
-var languages = []language.Language{golang.NewLanguage(), fakecc.NewLanguage(), cuda.NewLanguage()}
+func init() {
+	languages = []language.Language{golang.NewLanguage(), fakecc.NewLanguage(), cuda.NewLanguage(), last.NewLanguage()}
+}
 `
 
 // Build writes the program into dir and returns its path. Like the gazelle_binary rule, it compiles Gazelle's own
 // main package with another list of languages: Go's, the stand-in for gazelle_cc, and this one.
-func Build(dir string) (string, error) {
-	listed, err := goCommand("", "list", "-m", "-f", "{{.Dir}}", gazelleModule, ownModule)
+// version is Gazelle's, such as v0.53.0, or "" for the one in go.mod.
+func Build(dir, version string) (string, error) {
+	modfile, err := modfileFor(dir, version)
+	if err != nil {
+		return "", err
+	}
+	listed, err := goCommand("", "list", modfile, "-m", "-f", "{{.Dir}}", gazelleModule, ownModule)
 	if err != nil {
 		return "", err
 	}
@@ -43,13 +51,20 @@ func Build(dir string) (string, error) {
 	for from, to := range map[string]string{"cmd/gazelle": "", "internal/wspace": "wspace"} {
 		files, _ := filepath.Glob(filepath.Join(gazelleDir, from, "*.go")) // the pattern is well formed
 		for _, file := range files {
+			if strings.HasSuffix(file, "_test.go") {
+				continue
+			}
 			text, err := os.ReadFile(file)
 			if err != nil {
 				return "", err
 			}
 			text = bytes.ReplaceAll(text, []byte(gazelleModule+"/internal/wspace"), []byte(ownModule+"/"+programDir+"/wspace"))
 			if filepath.Base(file) == "langs.go" {
-				text = []byte(languages)
+				// Older versions declare the variable here, and newer ones in main.go.
+				declares := bytes.Contains(text, []byte("var languages"))
+				if text = []byte(languages); declares {
+					text = append(text, "var languages []language.Language"...)
+				}
 			}
 			copied := filepath.Join(dir, "overlay-"+to+filepath.Base(file))
 			if err := os.WriteFile(copied, text, 0o666); err != nil {
@@ -64,9 +79,28 @@ func Build(dir string) (string, error) {
 		err = os.WriteFile(overlay, text, 0o666)
 	}
 	if err == nil {
-		_, err = goCommand(ownDir, "build", "-buildvcs=false", "-overlay", overlay, "-o", program, "./"+programDir)
+		_, err = goCommand(ownDir, "build", modfile, "-mod=mod", "-buildvcs=false", "-overlay", overlay, "-o", program, "./"+programDir)
 	}
 	return program, err
+}
+
+// modfileFor copies go.mod and go.sum into dir with that version of Gazelle, and returns the flag that selects them.
+func modfileFor(dir, version string) (flag string, err error) {
+	own, err := goCommand("", "env", "GOMOD")
+	for _, suffix := range []string{".mod", ".sum"} {
+		var text []byte
+		if err == nil {
+			text, err = os.ReadFile(strings.TrimSuffix(strings.TrimSpace(own), ".mod") + suffix)
+		}
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, "go"+suffix), text, 0o666)
+		}
+	}
+	flag = "-modfile=" + filepath.Join(dir, "go.mod")
+	if err == nil && version != "" {
+		_, err = goCommand("", "get", flag, gazelleModule+"@"+version)
+	}
+	return flag, err
 }
 
 func goCommand(dir string, args ...string) (string, error) {

@@ -5,15 +5,16 @@ package main
 import (
 	"log"
 	"os"
+	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/testbinary"
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: build DIRECTORY")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: build DIRECTORY [GAZELLE_VERSION]")
 	}
-	_, err := testbinary.Build(os.Args[1])
+	_, err := testbinary.Build(os.Args[1], strings.Join(os.Args[2:], ""))
 	if err != nil {
 		log.Fatal(err)
 	}

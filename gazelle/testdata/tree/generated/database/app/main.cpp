@@ -1,0 +1,5 @@
+#include <run.h>
+
+#include <cstring>
+
+int main() { return std::strcmp(run(), "cuda"); }

@@ -1,0 +1,3 @@
+#include <run.h>
+
+const char *run() { return "cpu"; }

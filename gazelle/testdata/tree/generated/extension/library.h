@@ -1,0 +1,3 @@
+extern int operators;
+
+#define TORCH_LIBRARY(name) static int name = ++operators

@@ -1,0 +1,5 @@
+#include "library.h"
+
+int operators;
+
+extern "C" int PyInit__C() { return operators; }

@@ -1,0 +1,3 @@
+#include "../mm.cuh"
+
+INSTANCE(1);

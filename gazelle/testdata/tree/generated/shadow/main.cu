@@ -1,0 +1,3 @@
+#include <any_vendor.h>
+
+int main() { return CUresult(0); }
