@@ -3,9 +3,7 @@ package compile
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -108,12 +106,7 @@ func TestWhichActionsRunAfterAnEdit(t *testing.T) {
 // expectCacheHits removes the target's outputs, so that its device code can come only from the disk cache.
 func expectCacheHits(t *testing.T, p editedPackage, flags ...string) {
 	t.Helper()
-	outputs, _ := filepath.Glob(p.bazel.Workspace.ExecPath("bazel-out/*/bin/" + p.dir + "/_cuda"))
-	for _, dir := range outputs {
-		if err := os.RemoveAll(dir); err != nil {
-			t.Fatal(err)
-		}
-	}
+	removeOutputs(t, p.bazel.Workspace, p.dir+"/_cuda")
 	_, spawns := p.bazel.BuildLogged(t, append(flags, "//"+p.dir+":whole")...)
 	all, ran := spawns.Count(), spawns.Ran().Count()
 	for _, mnemonic := range []string{"CudaCodegen", "CudaAssemble"} {

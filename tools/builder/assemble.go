@@ -3,6 +3,8 @@ package main
 import (
 	"flag"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
@@ -31,9 +33,28 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		if err := j.Run(action.Command{Tool: *ptxas, Args: args, InScratch: true, Advise: devicelink.AdviseWholeProgram}); err != nil {
 			return err
 		}
-		if *checkOnly {
-			return j.Empty(j.output)
+		if !*checkOnly {
+			return nil
 		}
+		if err := checkWholeProgram(j, *ptxas, args, *ptx); err != nil {
+			return err
+		}
+		return j.Empty(j.output)
+	}
+}
+
+// checkWholeProgram finds a call that nothing defines. For a virtual arch ptxas only parses, so it is asked for the real one.
+func checkWholeProgram(j *job, ptxas string, args []string, ptx string) error {
+	if slices.Contains(args, "--compile-only") || slices.Contains(args, "-c") {
 		return nil
 	}
+	if contained, err := devicelink.IsSelfContained([]string{ptx}); contained || err != nil {
+		return err
+	}
+	for i, arg := range args {
+		if name, version, isArch := strings.Cut(arg, "compute_"); isArch && (name == "" || name == "-arch=") {
+			args[i] = name + "sm_" + version
+		}
+	}
+	return j.Run(action.Command{Tool: ptxas, Args: append(args, "-o", "trial.cubin"), InScratch: true, Advise: devicelink.AdviseWholeProgram})
 }

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/devicelink"
@@ -21,10 +20,11 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 	compiler := declareBackend(flags)
 	flags.StringVar(&link.Arch, "arch", "", "the arch")
 	flags.StringVar(&link.Nvlink, "nvlink", "", "the linker")
-	flags.StringVar(&link.Ptxas, "ptxas", "", "the assembler, for link-time optimisation")
+	flags.StringVar(&link.Ptxas, "ptxas", "", "the assembler")
 	flags.StringVar(&link.Fatbinary, "fatbinary", "", "the bundler, for link-time optimisation")
 	flags.StringVar(&link.Libnvvm, "libnvvm", "", "nvlink's optimiser")
 	flags.StringVar(&link.DeviceRuntime, "device-runtime", "", "libcudadevrt.a")
+	flags.BoolVar(&link.OnlyPTX, "only-ptx", false, "the program has no real arch")
 	cpu := flags.String("cpu", "", "the target's CPU")
 	step := flags.String("step", "", "the link's plan")
 	resultOutput := flags.String("result", "", "where to write how the link ended")
@@ -75,7 +75,7 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 		if len(result.GetErrors()) > 0 && !*offered {
 			return fmt.Errorf("the device link for %s failed:\n  %s", link.Arch, strings.Join(result.GetErrors(), "\n  "))
 		}
-		if _, err := os.Stat(cubin); errors.Is(err, os.ErrNotExist) || len(result.GetErrors()) > 0 {
+		if arch.IsVirtual(link.Arch) || len(result.GetErrors()) > 0 {
 			if err := j.Empty(j.output); err != nil {
 				return err
 			}

@@ -10,9 +10,10 @@ path_of() { # NAME
     clangd-[0-9]*) clangd_path "${1#clangd-}" ;;
     clang-[0-9]*) clang_path "${1#clang-}" ;;
     bazel-[0-9]*) bazel_prefix "${1#bazel-}" ;;
+    offload-packager-[0-9]*) provide "$1" install_offload_packager "${1##*-}" ;;
     cudart-sbsa) provide "$1" install_sbsa_runtime ;;
     gcc-aarch64) provide "$1" install_cross_gcc ;;
-    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, bazel-VERSION, cudart-sbsa and gcc-aarch64" ;;
+    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, offload-packager-MAJOR, bazel-VERSION, cudart-sbsa and gcc-aarch64" ;;
   esac
 }
 

@@ -74,6 +74,19 @@ install_debian_clang() { # DIR MAJOR
   "$llvm/bin/clang++" --version
 }
 
+# The program with which clang's new offload driver packs device code. Only the tests of cuda_import need it.
+install_offload_packager() { # DIR MAJOR
+  local clang package=llvm-$2 program=llvm-offload-binary
+  (($2 >= 22)) || package=clang-tools-$2 program=clang-offload-packager
+  clang=$(clang_path "$2")
+  unpack_alone "$1/debs" host "$package"
+  mkdir "$1/bin"
+  mv "$1/debs/usr/lib/llvm-$2/bin/$program" "$1/bin"
+  ln -s "${clang%/bin/*}/lib" "$1/lib"
+  rm -rf "$1/debs"
+  "$1/bin/$program" --version
+}
+
 # A root with Debian's g++ for aarch64, and whatever that needs which the host's own g++ does not.
 install_cross_gcc() { # DIR
   local major

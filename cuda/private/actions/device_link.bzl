@@ -15,7 +15,7 @@ def _prebuilt_arg(prebuilt):
 def _option_args(options):
     return ["--option=" + option for option in options]
 
-def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto, offered):
+def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto, offered, only_ptx):
     """Links for one arch.
 
     Args:
@@ -25,10 +25,11 @@ def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto,
       step: The plan's File.
       directory: Where the link's files go.
       code: The closure's DeviceCodeInfo.
-      arch: A real arch. For a virtual one, the link only finds out which modules take part.
+      arch: A real arch. For a virtual one, the link only finds faults, and which modules take part.
       files: The depset of cubins, IR or PTX for that arch.
       lto: Whether nvlink may have to optimise IR.
       offered: Whether a library offers the link, so that a failure must wait until a program uses it.
+      only_ptx: Whether the program has no real arch.
 
     Returns:
       The linked cubin, and the File that says how the link ended.
@@ -39,15 +40,21 @@ def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto,
     args = builder_args(ctx)
     optimiser = []
     if lto:
-        inputs |= {"fatbinary": tools.fatbinary, "libnvvm": tools.libnvvm, "ptxas": tools.ptxas}
-        optimiser = [tools.libdevice] + (add_tools(args, toolchain, "link_ir") if "link_ir" in toolchain.backend.tools else [])
+        inputs |= {"fatbinary": tools.fatbinary, "libnvvm": tools.libnvvm}
+        optimiser.append(tools.libdevice)
+
+    # Only the action finds out whether prebuilt code is IR.
+    may_have_ir = "link_ir" in toolchain.backend.tools and (lto or code.prebuilt)
+    if may_have_ir:
+        optimiser += add_tools(args, toolchain, "link_ir")
+    if may_have_ir or arch.startswith("compute_"):
+        inputs["ptxas"] = tools.ptxas
     for name, file in (inputs | {"result": result}).items():
         args.add(file, format = "--" + name + "=%s")
     args.add(arch, format = "--arch=%s")
     args.add(cpu, format = "--cpu=%s")
     args.add(display(ctx.label), format = "--inner-label=%s")
-    if offered:
-        args.add("--offered")
+    args.add_all([flag for flag, wanted in {"--offered": offered, "--only-ptx": only_ptx}.items() if wanted])
     args.add_all(files, map_each = _input_arg)
     args.add_all(code.prebuilt, map_each = _prebuilt_arg)
     args.add_all(code.sealed, format_each = "--sealed=%s")

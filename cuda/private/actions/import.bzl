@@ -1,6 +1,6 @@
 """CudaImport: checks a prebuilt archive or object, and lists its device modules."""
 
-load(":files.bzl", "declare_for")
+load(":files.bzl", "declare_for", "source_name")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -13,9 +13,10 @@ def read_prebuilt(ctx, file):
       file: An archive or an object.
 
     Returns:
-      The File that lists its modules.
+      A struct of the `file`; `facts`, the File that lists its modules; and `entries`, C that registers
+      what clang's new offload driver leaves unregistered.
     """
-    facts = declare_for(ctx, file, "modules")
-    args = builder_args(ctx).add(file, format = "--input=%s")
-    run_builder(ctx, "import", args, mnemonic = "CudaImport", doing = "Reading " + file.short_path, inputs = [file], outputs = [facts])
-    return facts
+    facts, entries = declare_for(ctx, file, "modules"), declare_for(ctx, file, file.basename + ".entries.c")
+    args = builder_args(ctx).add(file, format = "--input=%s").add(source_name(file), format = "--source-name=%s").add(entries, format = "--entries=%s")
+    run_builder(ctx, "import", args, mnemonic = "CudaImport", doing = "Reading " + file.short_path, inputs = [file], outputs = [facts, entries])
+    return struct(entries = entries, facts = facts, file = file)

@@ -47,7 +47,10 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
     link_step, bundle_step = plan_link(ctx, toolchain = toolchain, host = host, options = options, directory = directory, lto = lto)
     reals, virtuals = _archs(options)
     images, results = [], []
-    for arch in [] if errors else reals or virtuals[-1:]:
+
+    # The link of a real arch answers for the PTX that it was made from.
+    unlinked = [front.virtual for front in options.front_ends if not front.reals]
+    for arch in [] if errors else reals + unlinked:
         cubin, result = device_link(
             ctx,
             toolchain = toolchain,
@@ -59,6 +62,7 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
             files = files_for(code, arch)[0],
             lto = lto,
             offered = offered,
+            only_ptx = not reals,
         )
         images.append((arch, cubin))
         results.append(result)

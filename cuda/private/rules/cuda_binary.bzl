@@ -28,7 +28,9 @@ _BOTH = [
 
 def _program(cc_rule, name, kwargs, code_kwargs):
     code_kwargs = {"alwayslink": True} | code_kwargs | {key: value for key, value in kwargs.items() if key in _CODE_ONLY + _BOTH and value != None}
-    code_kwargs["tags"] = depset((code_kwargs.get("tags") or []) + ["manual"]).to_list()
+
+    # A test's claim on a GPU must not make its compiles wait for one.
+    code_kwargs["tags"] = depset([tag for tag in code_kwargs.get("tags") or [] if not tag.startswith("resources:")] + ["manual"]).to_list()
     cuda_program_code(name = name + INNER_SUFFIX, program_linkopts = kwargs.get("linkopts"), **code_kwargs)
     cc_rule(name = name, deps = [name + INNER_SUFFIX], **{key: value for key, value in kwargs.items() if key not in _CODE_ONLY})
 

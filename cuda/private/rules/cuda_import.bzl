@@ -3,6 +3,7 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private:labels.bzl", "label_of", "refuse")
 load("//cuda/private:library.bzl", "settings_for")
+load("//cuda/private/actions:glue.bzl", "compile_glue")
 load("//cuda/private/actions:import.bzl", "read_prebuilt")
 load("//cuda/private/compile:headers.bzl", "public_context")
 load("//cuda/private/compile:spec.bzl", "spec_of")
@@ -22,13 +23,13 @@ def _cuda_import_impl(ctx):
     files = ctx.files.static_library + ctx.files.objects
     if not files:
         refuse(ctx, "there is nothing to import. Set static_library or objects.")
-    prebuilt = [struct(file = file, facts = read_prebuilt(ctx, file)) for file in files]
+    prebuilt = [read_prebuilt(ctx, file) for file in files]
     facts = [each.facts for each in prebuilt]
 
     # The device link takes every module of the archive, so the host link must too.
     libraries = [cc_common.create_library_to_link(static_library = file, alwayslink = True, **host.cc) for file in ctx.files.static_library]
-    if ctx.files.objects:
-        libraries.append(archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects)], alwayslink = True))
+    entries = compile_glue(host, ctx.label.name + ".entries", [each.entries for each in prebuilt])
+    libraries.insert(0, archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects), entries], alwayslink = True))
 
     own_code = device_code(covers = [label_of(ctx)], link_inputs = files + facts, prebuilt = prebuilt)
     offer, code = offer_link(ctx, merge([own_code, device_linkopts(spec), beneath(spec.deps)]), **settings)
@@ -40,9 +41,10 @@ def _cuda_import_impl(ctx):
     ]
 
 cuda_import = rule(
-    doc = """A prebuilt archive, or objects, with relocatable device code, as `nvcc -dc` makes them.
+    doc = """A prebuilt archive, or objects, with relocatable device code, as `nvcc -dc` or `clang++ -fgpu-rdc` makes them.
 
-It joins the device link of every program that depends on it, under either compiler.""",
+It joins the device link of every program that depends on it, under either compiler. Only bitcode from
+clang's `-foffload-lto` needs clang.""",
     implementation = _cuda_import_impl,
     attrs = COMMON_ATTRS | HEADER_ATTRS | LINK_ATTRS | {
         "objects": attr.label_list(doc = "Object files.", allow_files = [".o"]),

@@ -2,7 +2,7 @@
 
 visibility("//cuda/...")
 
-def _library(component, header = None, files = [], optional = [], stub = None, needs = [], linkopts = []):
+def _library(component, header = None, files = [], optional = [], relocatable = None, stub = None, needs = [], linkopts = []):
     """Describes a target.
 
     Args:
@@ -10,11 +10,12 @@ def _library(component, header = None, files = [], optional = [], stub = None, n
       header: A header that must be there.
       files: Libraries that must be there, in link order. A shared one stands for the file that is named by its soname.
       optional: Libraries that only some versions have. One that ends in `*` is a prefix of shared libraries.
+      relocatable: An archive that must be there, and that has code for a device link.
       stub: A library that is linked against and never loaded: the driver's installation has the real one.
       needs: Other targets of `@cuda`.
       linkopts: Options for the host link.
     """
-    return struct(component = component, files = files, header = header, linkopts = linkopts, needs = needs, optional = optional, stub = stub)
+    return struct(component = component, files = files, header = header, linkopts = linkopts, needs = needs, optional = optional, relocatable = relocatable, stub = stub)
 
 def _static(component, name, needs = [], optional = []):
     return _library(component, files = [name + "_static.a"], optional = optional, needs = needs, linkopts = ["-ldl", "-lpthread", "-lrt"])
@@ -52,7 +53,8 @@ LIBRARIES = {name: library for pair in _PAIRS for name, library in pair.items()}
     "cudadevrt_a": _library("cudart", files = ["cudadevrt.a"]),
     "cudnn": _library("cudnn", files = ["cudnn.so"], optional = ["cudnn_*"]),
     "cufft": _library("cufft", files = ["cufft.so"], optional = ["cufftw.so"]),
-    "cufft_static": _library("cufft", files = ["cufftw_static.a", "cufft_static.a"], needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
+    "cufft_static": _library("cufft", files = ["cufftw_static.a"], relocatable = "cufft_static.a", needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
+    "cufft_static_nocallback": _library("cufft", files = ["cufftw_static.a", "cufft_static_nocallback.a"], needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
     "culibos_a": _library("culibos", files = ["culibos.a"]),
     "cusolver": _library("cusolver", files = ["cusolver.so"], needs = ["cublas", "cusparse"]),
     "cusolver_static": _static(

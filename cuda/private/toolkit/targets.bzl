@@ -6,6 +6,7 @@ them. They name what they need through `@cuda`, since it may come from another r
 
 load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("//cuda/private/rules:cuda_import.bzl", "cuda_import")
 load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES", "cuda_tools")
 load(":components.bzl", "COMPONENTS", "PROGRAMS")
 load(":libraries.bzl", "LIBRARIES")
@@ -47,17 +48,22 @@ def _missing_headers(wanted, headers):
 
 def _library_target(name, library, *, index, headers, origin):
     stubs = _glob("lib/stubs/lib{}.so".format(library.stub)) if library.stub else []
-    missing = ["lib" + file for file in library.files if file not in index]
+    missing = ["lib" + file for file in library.files + [library.relocatable] if file and file not in index]
     missing += ["stubs/lib{}.so".format(library.stub)] if library.stub and not stubs else []
     if _lacks(name, missing + _missing_headers([library.header, COMPONENTS[library.component].header], headers), origin):
         return
+    deps = ["@cuda//:" + need for need in library.needs + ["cuda_headers"]]
     if stubs:
         cc_import(name = name + ".stub", interface_library = stubs[0], system_provided = True)
+        deps.insert(0, name + ".stub")
+    if library.relocatable:
+        cuda_import(name = name + ".relocatable", static_library = index[library.relocatable], linkopts = library.linkopts, deps = deps)
+        deps = [name + ".relocatable"] + deps
     toolkit_library(
         name = name,
         srcs = [index[file] for file in library.files] + _optional_files(library, index),
         linkopts = library.linkopts,
-        deps = [":headers"] + ([name + ".stub"] if stubs else []) + ["@cuda//:" + need for need in library.needs + ["cuda_headers"]],
+        deps = [":headers"] + deps,
     )
 
 def toolkit_targets(name, origin, facts = None):

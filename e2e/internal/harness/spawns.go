@@ -2,7 +2,9 @@ package harness
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 )
 
 // A Spawn is an action that Bazel ran, or took from a disk or remote cache. An action whose outputs were
@@ -15,6 +17,10 @@ type Spawn struct {
 	Runner   string   // Such as "linux-sandbox", "remote" or "disk cache hit".
 	CacheHit bool
 	ExitCode int
+	Metrics  struct {
+		StartTime         time.Time
+		ExecutionWallTime string
+	}
 }
 
 // Spawns is the execution log of one build.
@@ -55,4 +61,21 @@ func (s Spawns) Count() map[string]int {
 		counts[spawn.Mnemonic]++
 	}
 	return counts
+}
+
+// Overlap reports whether two of the spawns ran at the same time.
+func (s Spawns) Overlap(t testing.TB) bool {
+	t.Helper()
+	var end time.Time
+	for _, spawn := range slices.SortedFunc(slices.Values(s), func(a, b Spawn) int { return a.Metrics.StartTime.Compare(b.Metrics.StartTime) }) {
+		duration, err := time.ParseDuration(spawn.Metrics.ExecutionWallTime)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if spawn.Metrics.StartTime.Before(end) {
+			return true
+		}
+		end = spawn.Metrics.StartTime.Add(duration)
+	}
+	return false
 }

@@ -53,12 +53,27 @@ func IsVirtual(name string) bool {
 	return strings.HasPrefix(name, "compute_")
 }
 
+// Suits reports whether relocatable code for the real arch builtFor can enter a link for target.
+// cubin_suits in cuda/private/archs/names.bzl is the same for the code that the rules compile.
+func Suits(builtFor, target string) bool {
+	have, want := number(builtFor), number(target)
+	if strings.HasSuffix(builtFor, "a") {
+		return builtFor == target
+	}
+	// sm_101 has the major version of sm_100 and is unrelated.
+	return have == want || have/10 == want/10 && have < want && have != 101 && want != 101
+}
+
+func number(name string) int {
+	number, _ := strconv.Atoi(strings.TrimRight(Version(name), "af"))
+	return number
+}
+
 // List returns the value of __CUDA_ARCH_LIST__.
 func List(fronts []FrontEnd) string {
 	var numbers []int
 	for _, front := range fronts {
-		number, _ := strconv.Atoi(strings.TrimRight(Version(front.Virtual), "af"))
-		numbers = append(numbers, number*10)
+		numbers = append(numbers, number(front.Virtual)*10)
 	}
 	slices.Sort(numbers)
 	var texts []string

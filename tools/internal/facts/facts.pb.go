@@ -112,11 +112,13 @@ type Pack struct {
 	// The target's macros, and those of its include directories that supplied a file.
 	TargetFlags []string `protobuf:"bytes,2,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"`
 	// Set only if the source expands __CUDA_ARCH_LIST__.
-	ArchList      string    `protobuf:"bytes,3,opt,name=arch_list,json=archList,proto3" json:"arch_list,omitempty"`
-	Preamble      *Preamble `protobuf:"bytes,4,opt,name=preamble,proto3" json:"preamble,omitempty"`
-	ToolkitFlags  []string  `protobuf:"bytes,5,rep,name=toolkit_flags,json=toolkitFlags,proto3" json:"toolkit_flags,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ArchList     string    `protobuf:"bytes,3,opt,name=arch_list,json=archList,proto3" json:"arch_list,omitempty"`
+	Preamble     *Preamble `protobuf:"bytes,4,opt,name=preamble,proto3" json:"preamble,omitempty"`
+	ToolkitFlags []string  `protobuf:"bytes,5,rep,name=toolkit_flags,json=toolkitFlags,proto3" json:"toolkit_flags,omitempty"`
+	// The source names cudaStreamTailLaunch.
+	NamesTailStream bool `protobuf:"varint,6,opt,name=names_tail_stream,json=namesTailStream,proto3" json:"names_tail_stream,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Pack) Reset() {
@@ -182,6 +184,13 @@ func (x *Pack) GetToolkitFlags() []string {
 		return x.ToolkitFlags
 	}
 	return nil
+}
+
+func (x *Pack) GetNamesTailStream() bool {
+	if x != nil {
+		return x.NamesTailStream
+	}
+	return false
 }
 
 // What the preprocessor made of the headers that are forced in ahead of a source.
@@ -631,20 +640,93 @@ func (x *Precompiled_Header) GetSize() int64 {
 	return 0
 }
 
+type Prebuilt_Image struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Arch      string                 `protobuf:"bytes,1,opt,name=arch,proto3" json:"arch,omitempty"`
+	IsBitcode bool                   `protobuf:"varint,2,opt,name=is_bitcode,json=isBitcode,proto3" json:"is_bitcode,omitempty"`
+	// Where it is in the file.
+	Offset        int64 `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Size          int64 `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prebuilt_Image) Reset() {
+	*x = Prebuilt_Image{}
+	mi := &file_facts_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prebuilt_Image) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prebuilt_Image) ProtoMessage() {}
+
+func (x *Prebuilt_Image) ProtoReflect() protoreflect.Message {
+	mi := &file_facts_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prebuilt_Image.ProtoReflect.Descriptor instead.
+func (*Prebuilt_Image) Descriptor() ([]byte, []int) {
+	return file_facts_proto_rawDescGZIP(), []int{7, 0}
+}
+
+func (x *Prebuilt_Image) GetArch() string {
+	if x != nil {
+		return x.Arch
+	}
+	return ""
+}
+
+func (x *Prebuilt_Image) GetIsBitcode() bool {
+	if x != nil {
+		return x.IsBitcode
+	}
+	return false
+}
+
+func (x *Prebuilt_Image) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Prebuilt_Image) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
 type Prebuilt_Module struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The archive's member, or "" for a bare object.
 	Member string `protobuf:"bytes,1,opt,name=member,proto3" json:"member,omitempty"`
 	// Where the object is in the file.
-	Offset        int64 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
-	Size          int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	Offset int64 `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	Size   int64 `protobuf:"varint,3,opt,name=size,proto3" json:"size,omitempty"`
+	// For an object of clang's new offload driver, which nvlink cannot read: its device code, and the id of
+	// the module that registers all such objects of the file.
+	Images        []*Prebuilt_Image `protobuf:"bytes,4,rep,name=images,proto3" json:"images,omitempty"`
+	OffloadId     string            `protobuf:"bytes,5,opt,name=offload_id,json=offloadId,proto3" json:"offload_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Prebuilt_Module) Reset() {
 	*x = Prebuilt_Module{}
-	mi := &file_facts_proto_msgTypes[10]
+	mi := &file_facts_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -656,7 +738,7 @@ func (x *Prebuilt_Module) String() string {
 func (*Prebuilt_Module) ProtoMessage() {}
 
 func (x *Prebuilt_Module) ProtoReflect() protoreflect.Message {
-	mi := &file_facts_proto_msgTypes[10]
+	mi := &file_facts_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -669,7 +751,7 @@ func (x *Prebuilt_Module) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prebuilt_Module.ProtoReflect.Descriptor instead.
 func (*Prebuilt_Module) Descriptor() ([]byte, []int) {
-	return file_facts_proto_rawDescGZIP(), []int{7, 0}
+	return file_facts_proto_rawDescGZIP(), []int{7, 1}
 }
 
 func (x *Prebuilt_Module) GetMember() string {
@@ -693,6 +775,20 @@ func (x *Prebuilt_Module) GetSize() int64 {
 	return 0
 }
 
+func (x *Prebuilt_Module) GetImages() []*Prebuilt_Image {
+	if x != nil {
+		return x.Images
+	}
+	return nil
+}
+
+func (x *Prebuilt_Module) GetOffloadId() string {
+	if x != nil {
+		return x.OffloadId
+	}
+	return ""
+}
+
 var File_facts_proto protoreflect.FileDescriptor
 
 const file_facts_proto_rawDesc = "" +
@@ -704,13 +800,14 @@ const file_facts_proto_rawDesc = "" +
 	"late_flags\x18\x02 \x03(\tR\tlateFlags\x12\x1b\n" +
 	"\tarch_list\x18\x03 \x01(\tR\barchList\x12#\n" +
 	"\rignores_lines\x18\x04 \x01(\bR\fignoresLines\x12!\n" +
-	"\flacks_openmp\x18\x05 \x01(\bR\vlacksOpenmp\"\x8c\x02\n" +
+	"\flacks_openmp\x18\x05 \x01(\bR\vlacksOpenmp\"\xb8\x02\n" +
 	"\x04Pack\x123\n" +
 	"\x05files\x18\x01 \x03(\v2\x1d.rules_fatbin.facts.Pack.FileR\x05files\x12!\n" +
 	"\ftarget_flags\x18\x02 \x03(\tR\vtargetFlags\x12\x1b\n" +
 	"\tarch_list\x18\x03 \x01(\tR\barchList\x128\n" +
 	"\bpreamble\x18\x04 \x01(\v2\x1c.rules_fatbin.facts.PreambleR\bpreamble\x12#\n" +
-	"\rtoolkit_flags\x18\x05 \x03(\tR\ftoolkitFlags\x1a0\n" +
+	"\rtoolkit_flags\x18\x05 \x03(\tR\ftoolkitFlags\x12*\n" +
+	"\x11names_tail_stream\x18\x06 \x01(\bR\x0fnamesTailStream\x1a0\n" +
 	"\x04File\x12\x14\n" +
 	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\"B\n" +
@@ -737,13 +834,22 @@ const file_facts_proto_rawDesc = "" +
 	"\n" +
 	"LinkResult\x12.\n" +
 	"\x13prebuilt_module_ids\x18\x01 \x03(\tR\x11prebuiltModuleIds\x12\x16\n" +
-	"\x06errors\x18\x02 \x03(\tR\x06errors\"\x97\x01\n" +
+	"\x06errors\x18\x02 \x03(\tR\x06errors\"\xdb\x02\n" +
 	"\bPrebuilt\x12=\n" +
-	"\amodules\x18\x01 \x03(\v2#.rules_fatbin.facts.Prebuilt.ModuleR\amodules\x1aL\n" +
+	"\amodules\x18\x01 \x03(\v2#.rules_fatbin.facts.Prebuilt.ModuleR\amodules\x1af\n" +
+	"\x05Image\x12\x12\n" +
+	"\x04arch\x18\x01 \x01(\tR\x04arch\x12\x1d\n" +
+	"\n" +
+	"is_bitcode\x18\x02 \x01(\bR\tisBitcode\x12\x16\n" +
+	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
+	"\x04size\x18\x04 \x01(\x03R\x04size\x1a\xa7\x01\n" +
 	"\x06Module\x12\x16\n" +
 	"\x06member\x18\x01 \x01(\tR\x06member\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x12\n" +
-	"\x04size\x18\x03 \x01(\x03R\x04sizeB;Z9github.com/rules-fatbin/rules_fatbin/tools/internal/factsb\x06proto3"
+	"\x04size\x18\x03 \x01(\x03R\x04size\x12:\n" +
+	"\x06images\x18\x04 \x03(\v2\".rules_fatbin.facts.Prebuilt.ImageR\x06images\x12\x1d\n" +
+	"\n" +
+	"offload_id\x18\x05 \x01(\tR\toffloadIdB;Z9github.com/rules-fatbin/rules_fatbin/tools/internal/factsb\x06proto3"
 
 var (
 	file_facts_proto_rawDescOnce sync.Once
@@ -757,7 +863,7 @@ func file_facts_proto_rawDescGZIP() []byte {
 	return file_facts_proto_rawDescData
 }
 
-var file_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_facts_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_facts_proto_goTypes = []any{
 	(*Step)(nil),               // 0: rules_fatbin.facts.Step
 	(*Pack)(nil),               // 1: rules_fatbin.facts.Pack
@@ -769,18 +875,20 @@ var file_facts_proto_goTypes = []any{
 	(*Prebuilt)(nil),           // 7: rules_fatbin.facts.Prebuilt
 	(*Pack_File)(nil),          // 8: rules_fatbin.facts.Pack.File
 	(*Precompiled_Header)(nil), // 9: rules_fatbin.facts.Precompiled.Header
-	(*Prebuilt_Module)(nil),    // 10: rules_fatbin.facts.Prebuilt.Module
+	(*Prebuilt_Image)(nil),     // 10: rules_fatbin.facts.Prebuilt.Image
+	(*Prebuilt_Module)(nil),    // 11: rules_fatbin.facts.Prebuilt.Module
 }
 var file_facts_proto_depIdxs = []int32{
 	8,  // 0: rules_fatbin.facts.Pack.files:type_name -> rules_fatbin.facts.Pack.File
 	2,  // 1: rules_fatbin.facts.Pack.preamble:type_name -> rules_fatbin.facts.Preamble
 	9,  // 2: rules_fatbin.facts.Precompiled.system_headers:type_name -> rules_fatbin.facts.Precompiled.Header
-	10, // 3: rules_fatbin.facts.Prebuilt.modules:type_name -> rules_fatbin.facts.Prebuilt.Module
-	4,  // [4:4] is the sub-list for method output_type
-	4,  // [4:4] is the sub-list for method input_type
-	4,  // [4:4] is the sub-list for extension type_name
-	4,  // [4:4] is the sub-list for extension extendee
-	0,  // [0:4] is the sub-list for field type_name
+	11, // 3: rules_fatbin.facts.Prebuilt.modules:type_name -> rules_fatbin.facts.Prebuilt.Module
+	10, // 4: rules_fatbin.facts.Prebuilt.Module.images:type_name -> rules_fatbin.facts.Prebuilt.Image
+	5,  // [5:5] is the sub-list for method output_type
+	5,  // [5:5] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_facts_proto_init() }
@@ -794,7 +902,7 @@ func file_facts_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_facts_proto_rawDesc), len(file_facts_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -24,6 +24,7 @@ func (d *Driver) Preprocess(r backend.Reading, output string) ([]string, error) 
 	}
 	return found.read, writePack(output, &facts.Pack{
 		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
+		NamesTailStream: found.namesTailStream,
 	}, found.read)
 }
 
@@ -40,16 +41,23 @@ func (d *Driver) GenerateDevice(c backend.Device) error {
 		return err
 	}
 	flags = slices.Concat(flags, precompiled, overlay, idFlags(c.Unit), []string{c.Source})
+	generated := c.PTX
 	if c.PTX != "" {
 		if err := d.generatePTX(flags, c.PTX); err != nil {
 			return err
 		}
 		flags = append(flags, "-w") // They have been printed.
 	}
-	if c.IR == "" {
-		return nil
+	if c.IR != "" {
+		generated = d.Action.Scratch("device.ll")
+		if err := d.generateIR(flags, generated, c.IR); err != nil {
+			return err
+		}
 	}
-	return d.generateIR(flags, c.IR)
+	if pack.GetNamesTailStream() {
+		return refuseTailLaunch(c.Source, generated)
+	}
+	return nil
 }
 
 func (d *Driver) generatePTX(flags []string, output string) error {
@@ -59,9 +67,9 @@ func (d *Driver) generatePTX(flags []string, output string) error {
 	return d.declareExternalKernels(output)
 }
 
-// generateIR writes bitcode for link-time optimisation.
-func (d *Driver) generateIR(flags []string, output string) error {
-	text, mergeable := d.Action.Scratch("device.ll"), d.Action.Scratch("mergeable.ll")
+// generateIR writes bitcode for link-time optimisation, by way of a file of text.
+func (d *Driver) generateIR(flags []string, text, output string) error {
+	mergeable := d.Action.Scratch("mergeable.ll")
 	if err := d.Action.Run(d.command(flags, []string{"-S", "-emit-llvm", "-o", text})); err != nil {
 		return err
 	}

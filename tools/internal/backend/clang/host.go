@@ -13,6 +13,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/offload"
 )
 
 // CompileHost writes the host object of a source, which names its fatbin by symbol.
@@ -106,7 +107,7 @@ func exposeEntries(e *elfobj.Editor, u unit.Unit) error {
 	begin, end := glue.EntryBounds(u)
 	section := e.Section("llvm_offload_entries")
 	size := e.Size(section)
-	if section == 0 && !e.Has(entryPrefix) {
+	if section == 0 && !e.Has(offload.EntryPrefix) {
 		// The source has nothing to register. Any section will do for an empty range.
 		section, size = e.Section(".text"), 0
 	} else if section != 0 {

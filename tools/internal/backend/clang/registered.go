@@ -11,10 +11,8 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/offload"
 )
-
-// entryPrefix starts the symbol of each name that the new offload driver's relocatable objects list.
-const entryPrefix = ".offloading.entry."
 
 var registerCalls = []string{"__cudaRegisterFunction", "__cudaRegisterVar"}
 
@@ -40,7 +38,7 @@ func (d *Driver) ReadHostSide(path, _ string) (backend.HostSide, error) {
 		if symbol.Name == "__cuda_register_globals" || symbol.Name == "__cuda_module_ctor" {
 			object.registrars = append(object.registrars, symbol)
 		}
-		if name, isEntry := strings.CutPrefix(symbol.Name, entryPrefix); isEntry {
+		if name, isEntry := strings.CutPrefix(symbol.Name, offload.EntryPrefix); isEntry {
 			host.Registered = append(host.Registered, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"hash"
+	"io"
 	"maps"
 	"slices"
 
@@ -18,7 +19,8 @@ type scan struct {
 	read     []string
 	preamble *facts.Preamble
 	// archList is "" if the source does not expand the list.
-	archList string
+	archList        string
+	namesTailStream bool
 }
 
 // Warnings would come twice: the compile preprocesses the source again.
@@ -28,12 +30,12 @@ var scanFlags = []string{"-w", "-E", "-dD"}
 func (d *Driver) scan(flags []string, archList, source string) (scan, error) {
 	var err error
 	for _, list := range []string{"", archList} {
-		reader := newPreambleReader()
+		reader, tail := newPreambleReader(), &wordFinder{word: []byte(tailStream)}
 		command := d.command(flags, archListFlags(list), scanFlags, backend.DepfileFlags(d.Action), []string{"-Wfatal-errors", source})
-		command.Stdout = reader
+		command.Stdout = io.MultiWriter(reader, tail)
 		if _, err = d.Action.Capture(command); err == nil {
 			read, err := d.readDepfile()
-			return scan{read, reader.preamble(), list}, err
+			return scan{read, reader.preamble(), list, tail.count > 1}, err
 		} else if !errors.Is(err, action.ErrReported) {
 			break
 		}

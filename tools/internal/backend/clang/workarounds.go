@@ -3,11 +3,13 @@ package clang
 // This file has what works around faults and limits of clang. Each holds for clang 19 and 22 unless it says otherwise.
 
 import (
+	"bytes"
 	"debug/elf"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,4 +139,40 @@ func (d *Driver) declareExternalKernels(ptx string) error {
 func allowMixedFlushing(line string) string {
 	const mustAgree, takeLargest = `!{i32 4, !"nvvm-reflect-ftz"`, `!{i32 7, !"nvvm-reflect-ftz"`
 	return strings.Replace(line, mustAgree, takeLargest, 1)
+}
+
+// tailStream is what cudaStreamTailLaunch expands to. Its definition is one mention in the text.
+const tailStream = "((cudaStream_t)0x3)"
+
+// wordFinder counts a word in all that is written to it.
+type wordFinder struct {
+	word, end []byte
+	count     int
+}
+
+func (f *wordFinder) Write(text []byte) (int, error) {
+	// A word may lie across two writes.
+	overlap := len(f.word) - 1
+	seam := append(f.end, text[:min(overlap, len(text))]...)
+	f.count += bytes.Count(seam, f.word) + bytes.Count(text, f.word)
+	if len(text) >= overlap {
+		seam = text
+	}
+	f.end = slices.Clone(seam[max(len(seam)-overlap, 0):])
+	return len(text), nil
+}
+
+// clangsLaunch matches the runtime function that clang 22 calls for a launch from device code. nvcc calls the one that ends in V2.
+var clangsLaunch = regexp.MustCompile(`__cudaCDP2LaunchDevice(_ptsz)?\b`)
+
+// refuseTailLaunch is for a source that names the tail stream. On a GPU, a kernel that clang 22 launched into
+// it never ran, and nothing reported an error. clang gained these launches in https://github.com/llvm/llvm-project/pull/165519
+func refuseTailLaunch(source, generated string) error {
+	code, err := os.ReadFile(generated)
+	if err != nil || !clangsLaunch.Match(code) {
+		return err
+	}
+	return fmt.Errorf("%s launches a kernel from device code and uses cudaStreamTailLaunch. Compiled by clang, such a launch does nothing, "+
+		"and reports no error. Build with --@rules_fatbin//cuda:compiler=nvcc, or launch the second kernel from the host. "+
+		"If the stream is not used for a launch, move that use to another source", source)
 }

@@ -56,7 +56,15 @@ func (l *Link) explain(messages string) []string {
 	return problems
 }
 
+// allocation matches operator new and operator delete, with and without brackets.
+var allocation = regexp.MustCompile(`^_Z(nw|na|dl|da)`)
+
+const includeNew = "clang defines it for device code in <new>, so add #include <new> to the source that uses new or delete."
+
 func adviseUndefined(symbol string) string {
+	if allocation.MatchString(symbol) {
+		return includeNew
+	}
 	if strings.HasPrefix(symbol, "_ZL") || strings.Contains(symbol, "_GLOBAL__N_") {
 		return "If it is a variable that host code uses too, this is a fault of clang's: " +
 			"move a host use of it above the first kernel that uses it, or give it external linkage."
@@ -97,6 +105,8 @@ func AdviseWholeProgram(messages string) string {
 	switch {
 	case match == nil:
 		return ""
+	case allocation.MatchString(match[1]):
+		return fmt.Sprintf("the device function '%s' is undefined. %s", demangle.Filter(match[1]), includeNew)
 	case isRuntimeFunction(match[1]):
 		return fmt.Sprintf("device code calls the CUDA runtime ('%s'), as a launch from a kernel does. Set rdc = True on this target.", match[1])
 	}

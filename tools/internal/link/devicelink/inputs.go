@@ -38,33 +38,47 @@ const nvccIR = ".ltoir"
 // alias is the name of an input in the scratch directory.
 func (l *Link) alias(index int) string {
 	extension := filepath.Ext(l.Inputs[index].Path)
-	if l.Inputs[index].Prebuilt != nil || extension == nvccIR {
+	if image := l.image(index); image != nil {
+		extension = map[bool]string{false: ".cubin", true: ".bc"}[image.GetIsBitcode()]
+	} else if l.Inputs[index].Prebuilt != nil || extension == nvccIR {
 		extension = ".o"
 	}
 	return fmt.Sprintf("%s%d%s", ownPrefix, index, extension)
 }
 
+// image returns the newest image that suits the link, for an object of clang's new offload driver, or nil.
+func (l *Link) image(index int) (best *facts.Prebuilt_Image) {
+	for _, image := range l.Inputs[index].Prebuilt.GetImages() {
+		if arch.Suits(image.GetArch(), l.Arch) && (best == nil || arch.Suits(best.GetArch(), image.GetArch())) {
+			best = image
+		}
+	}
+	return best
+}
+
 // stage puts an input under its alias, in the form that nvlink handles well.
 func (l *Link) stage(index int) error {
 	input, alias := l.Inputs[index], l.alias(index)
-	switch {
+	switch image := l.image(index); {
+	case image != nil:
+		return l.stagePart(input, image.GetOffset(), image.GetSize(), alias)
 	case input.Prebuilt.GetMember() != "":
-		return l.stageMember(input, alias)
+		// Within an archive, nvlink would not say that an object lacks the arch.
+		return l.stagePart(input, input.Prebuilt.GetOffset(), input.Prebuilt.GetSize(), alias)
 	case filepath.Ext(input.Path) == nvccIR:
 		return l.stageIR(input, alias)
 	}
 	return l.Action.Alias(input.Path, alias)
 }
 
-// stageMember copies an object out of its archive, within which nvlink would not say that it lacks the arch.
-func (l *Link) stageMember(input Input, alias string) error {
+func (l *Link) stagePart(input Input, offset, size int64, alias string) error {
 	archive, err := os.Open(input.Path)
 	if err != nil {
 		return err
 	}
 	defer archive.Close()
 	return action.WriteFile(l.Action.Scratch(alias), func(w io.Writer) error {
-		_, err := io.Copy(w, io.NewSectionReader(archive, input.Prebuilt.GetOffset(), input.Prebuilt.GetSize()))
+		_, err := io.Copy(w, io.NewSectionReader(archive, offset, size))
 		return err
 	})
 }

@@ -11,14 +11,14 @@ import (
 
 // symbolTable returns nil if the input's symbols cannot be read. It runs only after a link has failed.
 func (l *Link) symbolTable(index int) symbols.Table {
-	path, readable := l.Inputs[index].Path, l.Action.Scratch("symbols.ptx")
+	path, readable := l.Action.Scratch(l.alias(index)), l.Action.Scratch("symbols.ptx")
 	var err error
-	switch filepath.Ext(path) {
-	case ".cubin":
+	switch kind := filepath.Ext(path); {
+	case kind == ".cubin":
 		readable = path
-	case ".bc":
+	case kind == ".bc":
 		_, err = l.Action.Capture(l.IRLinker.LinkIR([]string{"-O0"}, l.Arch, []string{path}, readable))
-	case nvccIR:
+	case filepath.Ext(l.Inputs[index].Path) == nvccIR:
 		err = l.lowerAlone(index, readable)
 	default:
 		return nil

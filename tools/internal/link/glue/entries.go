@@ -2,7 +2,10 @@ package glue
 
 import (
 	_ "embed"
+	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
@@ -23,12 +26,30 @@ func EntryBounds(u unit.Unit) (begin, end string) {
 // of clang's new offload driver joins a device link just as those of nvcc and the old driver do.
 func WriteEntriesSource(output string, u unit.Unit) error {
 	begin, end := EntryBounds(u)
+	return writeEntries(output, u, u.ImageSymbol(),
+		fmt.Sprintf("extern HIDDEN const struct entry %s[], %s[];\nextern HIDDEN const unsigned long long %s[];", begin, end, u.ImageSymbol()),
+		fmt.Sprintf("  const struct entry *e;\n  for (e = %s; (uintptr_t)e < (uintptr_t)%s; e++) REGISTER(*e);", begin, end))
+}
+
+// WriteImportedEntriesSource does the same for objects that were compiled elsewhere, and that stay as they are.
+// It is given the symbol of each entry, and whether that has clang 19's layout.
+func WriteImportedEntriesSource(output string, u unit.Unit, entries map[string]bool) error {
+	var declarations, calls strings.Builder
+	for i, symbol := range slices.Sorted(maps.Keys(entries)) {
+		fmt.Fprintf(&declarations, "extern const struct %s e%d __asm__(%q);\n", map[bool]string{false: "entry", true: "old_entry"}[entries[symbol]], i, symbol)
+		fmt.Fprintf(&calls, "  REGISTER(e%d);\n", i)
+	}
+	// They hold no PTX for the driver to link, so the module's own fatbin is empty.
+	return writeEntries(output, u, "__fatbin_placeholder", declarations.String(), calls.String())
+}
+
+func writeEntries(output string, u unit.Unit, image, declarations, calls string) error {
 	source := strings.NewReplacer(
-		"@BEGIN@", begin,
-		"@END@", end,
+		"@DECLARATIONS@", declarations,
+		"@CALLS@", calls,
 		"@PLACEHOLDER@", PlaceholderC,
 		"@ID@", u.ID(),
-		"@IMAGE@", u.ImageSymbol(),
+		"@IMAGE@", image,
 		"@WRAPPER@", unit.WrapperPrefix+u.ID(),
 		"@REGISTER@", unit.RegisterPrefix+u.ID(),
 	).Replace(entriesTemplate)

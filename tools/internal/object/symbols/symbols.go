@@ -20,17 +20,18 @@ type State int
 // The states. A symbol that the image does not mention has the zero State.
 const (
 	Needed State = iota + 1
+	// Local definitions are for this image alone.
+	Local
+	Weak
 	// Strong definitions may be in only one input of a link.
 	Strong
-	// WeakOrLocal is any other definition.
-	WeakOrLocal
 )
 
 // Table holds the state of each symbol by its mangled name.
 type Table map[string]State
 
 // Defines reports whether the image has a definition of any kind.
-func (t Table) Defines(name string) bool { return t[name] >= Strong }
+func (t Table) Defines(name string) bool { return t[name] > Needed }
 
 // Read reads a file whose name ends in .cubin or .ptx.
 func Read(path string) (Table, error) {
@@ -80,15 +81,17 @@ func readCubin(file *os.File) (Table, error) {
 			table[symbol.Name] = max(table[symbol.Name], Needed)
 		case elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL:
 			table[symbol.Name] = Strong
+		case elf.ST_BIND(symbol.Info) == elf.STB_WEAK:
+			table[symbol.Name] = max(table[symbol.Name], Weak)
 		default:
-			table[symbol.Name] = WeakOrLocal
+			table[symbol.Name] = max(table[symbol.Name], Local)
 		}
 	}
 	return table, nil
 }
 
 // ptxDeclaration matches any linkage, the kind of thing, more directives, an optional return value, and the name.
-var ptxDeclaration = regexp.MustCompile(`^(?:\.(extern|visible|weak|common)\s+)?\.(?:entry|func|global|const|shared)\b` +
+var ptxDeclaration = regexp.MustCompile(`^(?:\.(extern|visible|weak|common)\s+)?\.(?:entry|func|global|const)\b` +
 	`(?:\s*(?:\.attribute\([^)]*\)|\.\w+\b|\d+\b|\([^)]*\)))*\s*([A-Za-z_$][\w$]*)`)
 
 func readPTX(file *os.File) (Table, error) {
@@ -98,10 +101,7 @@ func readPTX(file *os.File) (Table, error) {
 			return
 		}
 		if match := ptxDeclaration.FindSubmatch(line); match != nil {
-			state := map[string]State{"extern": Needed, "visible": Strong}[string(match[1])]
-			if state == 0 {
-				state = WeakOrLocal
-			}
+			state := map[string]State{"extern": Needed, "": Local, "weak": Weak, "common": Weak, "visible": Strong}[string(match[1])]
 			table[string(match[2])] = max(table[string(match[2])], state)
 		}
 	})

@@ -28,6 +28,7 @@ func TestPTXSymbols(t *testing.T) {
 .func local()
 .entry quiet()
 .const .align 4 .b8 array[8] = {1, 2};
+.extern .shared .align 4 .b8 dynamic[];
 .maxntid 128, 1, 1
 	.shared .b8 inner[4];
 `), 0o666)
@@ -35,7 +36,7 @@ func TestPTXSymbols(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := Table{"_Z6neededi": Needed, "counter": Needed, "table": Strong, "_Z4voidv": Strong, "Kernel": Strong,
-		"_Z6inlinev": WeakOrLocal, "local": WeakOrLocal, "quiet": WeakOrLocal, "array": WeakOrLocal}
+		"_Z6inlinev": Weak, "local": Local, "quiet": Local, "array": Local}
 	if diff := cmp.Diff(want, mustRead(t, path)); diff != "" {
 		t.Error(diff)
 	}

@@ -1,0 +1,67 @@
+package compile
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
+)
+
+// generatedCode returns a digest of each file that a compiler wrote for the package.
+func generatedCode(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	digests := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if slices.Contains([]string{".ptx", ".cubin", ".bc", ".o"}, filepath.Ext(path)) {
+			digests[strings.TrimPrefix(path, dir)] = fmt.Sprintf("%x", sha256.Sum256([]byte(harness.ReadFile(t, path))))
+		}
+		return err
+	})
+	if err != nil || len(digests) == 0 {
+		t.Fatalf("no outputs in %s: %v", dir, err)
+	}
+	return digests
+}
+
+var usesPrecompiled = regexp.MustCompile(`-include-pch \S+/_cuda/(\w+)/pch/.* -o \S+/precompiled/_cuda/(\w+)/`)
+
+func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
+	for _, c := range []struct {
+		pair  harness.Pair
+		mode  string
+		flags []string
+	}{
+		{harness.Clang22CUDA13, "fastbuild", nil},
+		{harness.Clang22CUDA13, "dbg", []string{"--features=cuda_device_debug"}},
+		{harness.Clang19CUDA12, "dbg", nil},
+	} {
+		t.Run(c.pair.String()+"/"+c.mode, func(t *testing.T) {
+			w := harness.Shared(t)
+			bazel := w.Bazel(c.pair, append(c.flags, "--compilation_mode="+c.mode, "--features=cuda_verbose")...)
+			build := func(flags ...string) (map[string]string, map[string]int) {
+				removeOutputs(t, w, "precompiled")
+				uses := map[string]int{}
+				for _, match := range usesPrecompiled.FindAllStringSubmatch(bazel.Build(t, append(flags, "//precompiled:all")...).Output, -1) {
+					uses[match[2]+" uses "+match[1]]++
+				}
+				return generatedCode(t, w.ExecPath("bazel-out/k8-"+c.mode+"/bin/precompiled")), uses
+			}
+			want, uses := build("--features=-cuda_precompiled_headers")
+			harness.ExpectEqual(t, "compiles with a header, with the feature off", uses, map[string]int{})
+			got, uses := build()
+			harness.ExpectEqual(t, "compiles with a header", uses, map[string]int{"own uses own": 4, "shared uses shared": 2, "shared_lto uses shared": 2, "shared_rdc uses shared": 2})
+			harness.ExpectEqual(t, "outputs", got, want)
+		})
+	}
+}
+
+func TestPrecompiledHeaderIsAForcedIncludeUnderNVCC(t *testing.T) {
+	build := harness.Shared(t).Bazel(harness.NVCC13, oneArch).Build(t, "//precompiled:own")
+	harness.ExpectText(t, harness.Exec(t, "", "nm", build.File(t, "//precompiled:own")), "LaunchFirst", "LaunchSecond")
+}

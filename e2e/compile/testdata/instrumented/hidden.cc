@@ -1,0 +1,1 @@
+struct InImplementationDeps { int depth; } hidden;

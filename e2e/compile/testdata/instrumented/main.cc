@@ -1,0 +1,3 @@
+int Sign(int);
+int Zero();
+int main() { return Sign(4) + Zero() != 1; }

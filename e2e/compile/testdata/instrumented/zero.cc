@@ -1,0 +1,2 @@
+struct InDeps { int depth; } in_deps;
+int Zero() { return in_deps.depth; }

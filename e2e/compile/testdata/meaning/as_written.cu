@@ -1,0 +1,6 @@
+#include "once.cuh"
+#include "meaning/once.cuh"
+#include <nine.h>
+
+static_assert(SCALE == 7 && SEVEN == 7 && NINE == 9 && LINES == 1, "options");
+__global__ void Kernel(Once*) {}

@@ -1,0 +1,4 @@
+__device__ const char kText[] = {
+#embed "flags.rsp"
+};
+__global__ void First(char* p) { *p = kText[0]; }

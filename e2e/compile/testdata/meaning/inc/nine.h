@@ -1,0 +1,1 @@
+#define NINE 9

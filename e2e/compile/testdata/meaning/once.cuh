@@ -1,0 +1,2 @@
+_Pragma("once")
+struct Once {};

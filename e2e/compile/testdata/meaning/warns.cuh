@@ -1,0 +1,3 @@
+#define SELF(x) x == x
+#if NOWHERE
+#endif

@@ -1,0 +1,5 @@
+#pragma once
+#include <cuda_fp16.h>
+
+template <class T> __device__ T Twice(T x) { return x + x; }
+struct Located { const char* file = __FILE__; };

@@ -1,0 +1,6 @@
+// It has the prefix only because that is forced in.
+static __global__ void Kernel(float* p) { *p = Twice(sinf(*p)) + __half2float(__float2half(threadIdx.x)); }
+const char* LaunchSecond(float* p) {
+  Kernel<<<dim3(1, 2), 1>>>(p);
+  return Located().file;
+}
