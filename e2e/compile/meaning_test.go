@@ -4,8 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
@@ -83,13 +81,9 @@ func TestCoverage(t *testing.T) {
 	flags := []string{oneArch, "--combined_report=none", "--coverage_output_generator=//instrumented:lister", "--coverage_report_generator=//instrumented:lister"}
 	w.Bazel(harness.NVCC13, flags...).Run(t, "coverage", "--instrumentation_filter=//instrumented", "//instrumented:test")
 	report := harness.ReadFile(t, w.ExecPath("bazel-out/k8-fastbuild/testlogs/instrumented/test/coverage.dat"))
-	_, lines, _ := strings.Cut(report, `"file": "instrumented/sign.cu"`)
-	t.Log(report[:min(len(report), 3000)], lines[:min(len(lines), 3000)])
-	for _, pattern := range []string{`"count": 1, "line_number": 6\b`, `"count": 0, "line_number": 5\b`} {
-		if !regexp.MustCompile(pattern).MatchString(report) {
-			t.Errorf("nothing matches %s", pattern)
-		}
-	}
+	harness.ExpectText(t, report, `"file": "instrumented/sign.cu"`,
+		`"count": 0, "line_number": 5, "unexecuted_block": true, "function_name": "_Z4Signi"`,
+		`"count": 1, "line_number": 6, "unexecuted_block": false, "function_name": "_Z4Signi"`)
 
 	clang := w.Bazel(harness.Clang22CUDA13, flags...)
 	harness.ExpectText(t, clang.Try(t, "coverage", "--instrumentation_filter=//instrumented", "//instrumented:test").Output,

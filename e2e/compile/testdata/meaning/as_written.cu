@@ -2,5 +2,5 @@
 #include "meaning/once.cuh"
 #include <nine.h>
 
-static_assert(SCALE == 7 && SEVEN == 7 && NINE == 9 && LINES == 1, "options");
+static_assert(SCALE == 7 && SEVEN == 7 && NINE == 9, "options");
 __global__ void Kernel(Once*) {}

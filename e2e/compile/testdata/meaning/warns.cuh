@@ -1,3 +1,3 @@
-#define SELF(x) x == x
+#define SELF(x) x == 1
 #if NOWHERE
 #endif

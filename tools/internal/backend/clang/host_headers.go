@@ -57,10 +57,11 @@ func searchList(output string) []string {
 
 // WithoutOwnHeaders implements backend.Backend.
 func (d *Driver) WithoutOwnHeaders(files []string) []string {
-	// Every compile reads the wrapper, whose directory is nearly always the only one. Asking clang takes a run of it.
+	// Every compile reads the wrapper, which is in clang's resource directory with the sanitizers' lists. That
+	// directory is nearly always the only one, and asking clang takes a run of it.
 	for _, file := range files {
 		if path.Base(file) == "__clang_cuda_runtime_wrapper.h" {
-			files = includes.Undeclared(files, nil, []string{path.Dir(file)})
+			files = includes.Undeclared(files, nil, []string{path.Dir(path.Dir(file))})
 		}
 	}
 	for _, library := range []string{"-stdlib=libstdc++", "-stdlib=libc++"} {

@@ -35,12 +35,14 @@ func (k *lineKey) add(text string) string {
 	return text
 }
 
-func (k *lineKey) write(path string) error {
+func (k *lineKey) sum() []byte {
 	if k.asksForLines {
-		return os.WriteFile(path, k.exact.Sum(nil), 0o666)
+		return k.exact.Sum(nil)
 	}
-	return os.WriteFile(path, k.unnumbered.Sum(nil), 0o666)
+	return k.unnumbered.Sum(nil)
 }
+
+func (k *lineKey) write(path string) error { return os.WriteFile(path, k.sum(), 0o666) }
 
 // cutLineNumber returns what follows the number in a marker such as `# 12 "a.cu" 3`.
 func cutLineNumber(line string) (rest string, isMarker bool) {

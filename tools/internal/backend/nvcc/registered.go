@@ -31,8 +31,9 @@ func markGeneralWrapper(line string) string {
 }
 
 var (
-	// The kernel's address comes first, as an expression of any shape. Its name and its limit of threads end the call.
-	registeredKernel = regexp.MustCompile(`^Entry\(.*, ([\w$]+), \(?-?\d+\)?\);`)
+	// The kernel's name follows its address, and is followed by its limit of threads.
+	afterAddress = regexp.MustCompile(`^, ([\w$]+), `)
+	character    = regexp.MustCompile(`'(\\.|[^'\\])+'`)
 	// After the name come the variable on the host, and whether another source defines it.
 	registeredVariable = regexp.MustCompile(`^(?:Managed)?Variable\(\w+, __shadow_var\(([\w$]+),.*\), ([01]), \d+UL, [01], [01]\);`)
 	registersModule    = regexp.MustCompile(`^(All|Binary|LinkedBinary)\(`)
@@ -47,8 +48,8 @@ func (c *Compiler) ReadHostSide(object, stub string) (backend.HostSide, error) {
 	}
 	for _, call := range bytes.Split(text, []byte("__cudaRegister"))[1:] {
 		call, _, _ = bytes.Cut(call, []byte("\n"))
-		if match := registeredKernel.FindSubmatch(call); match != nil {
-			host.Registered = append(host.Registered, string(match[1]))
+		if kernel := registeredKernel(call); kernel != "" {
+			host.Registered = append(host.Registered, kernel)
 		} else if match := registeredVariable.FindSubmatch(call); match != nil {
 			if string(match[2]) == "0" {
 				host.Registered = append(host.Registered, string(match[1]))
@@ -59,6 +60,31 @@ func (c *Compiler) ReadHostSide(object, stub string) (backend.HostSide, error) {
 	}
 	host.Unregistered, err = unregisteredKernels(object)
 	return host, err
+}
+
+// registeredKernel reads `Entry(handle, (ADDRESS), NAME, LIMIT)`, whose address and limit are expressions of any shape.
+func registeredKernel(call []byte) string {
+	arguments, isKernel := bytes.CutPrefix(call, []byte("Entry("))
+	if !isKernel {
+		return ""
+	}
+	arguments = character.ReplaceAll(arguments, nil)
+	depth := 0
+	for i, c := range arguments {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth > 0 {
+				continue
+			}
+			if match := afterAddress.FindSubmatch(arguments[i+1:]); match != nil {
+				return string(match[1])
+			}
+			return ""
+		}
+	}
+	return ""
 }
 
 func unregisteredKernels(path string) ([]string, error) {

@@ -1,0 +1,1 @@
+static_assert(LINES == 1, "the macro");
