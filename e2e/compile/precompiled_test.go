@@ -36,14 +36,17 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 		pair  harness.Pair
 		mode  string
 		flags []string
+		// sides is how many of a source's two compiles can use a header. One that writes debug information cannot.
+		sides int
 	}{
-		{harness.Clang22CUDA13, "fastbuild", nil},
-		{harness.Clang22CUDA13, "dbg", []string{"--features=cuda_device_debug"}},
-		{harness.Clang19CUDA12, "dbg", nil},
+		{harness.Clang22CUDA13, "fastbuild", nil, 2},
+		{harness.Clang22CUDA13, "dbg", []string{"--features=cuda_device_debug"}, 0},
+		{harness.Clang19CUDA12, "fastbuild", nil, 2},
+		{harness.Clang19CUDA12, "dbg", nil, 1},
 	} {
 		t.Run(c.pair.String()+"/"+c.mode, func(t *testing.T) {
 			w := harness.Shared(t)
-			bazel := w.Bazel(c.pair, append(c.flags, "--compilation_mode="+c.mode, "--features=cuda_verbose")...)
+			bazel := w.Bazel(c.pair, append(c.flags, "--compilation_mode="+c.mode, "--features=cuda_verbose", "--remote_download_outputs=all")...)
 			build := func(flags ...string) (map[string]string, map[string]int) {
 				removeOutputs(t, w, "precompiled")
 				uses := map[string]int{}
@@ -55,7 +58,10 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 			want, uses := build("--features=-cuda_precompiled_headers")
 			harness.ExpectEqual(t, "compiles with a header, with the feature off", uses, map[string]int{})
 			got, uses := build()
-			harness.ExpectEqual(t, "compiles with a header", uses, map[string]int{"own uses own": 4, "shared uses shared": 2, "shared_lto uses shared": 2, "shared_rdc uses shared": 2})
+			for use, sources := range map[string]int{"own uses own": 2, "shared uses shared": 1, "shared_lto uses shared": 1, "shared_rdc uses shared": 1} {
+				harness.ExpectEqual(t, use, uses[use], sources*c.sides)
+			}
+			harness.ExpectEqual(t, "compiles whose macro changes the wrapper", uses["changes_the_wrapper uses shared"], 0)
 			harness.ExpectEqual(t, "outputs", got, want)
 		})
 	}

@@ -34,7 +34,7 @@ func TestEditToAKernelLeavesNVCCsHostSideAlone(t *testing.T) {
 		harness.ExpectEqual(t, "code generation", ran["whole: CudaCodegen"], 1)
 		return ran["whole: CudaHost"]
 	}
-	const quiet, warns, asksForLine = "return 0;\n", "int unused;\nreturn 0;\n", "return __builtin_LINE();\n"
+	const quiet, warns, asksForLine = "return 0;\n", "return *p < sizeof p;\n", "return __builtin_LINE();\n"
 	harness.ExpectEqual(t, "host compiles", []int{
 		edit("", quiet), edit("__syncthreads(); ", quiet), edit("__syncthreads();\n\n", quiet),
 		edit("", warns), edit("\n", warns), edit("", asksForLine), edit("\n", asksForLine),

@@ -47,7 +47,7 @@ def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto,
     may_have_ir = "link_ir" in toolchain.backend.tools and (lto or code.prebuilt)
     if may_have_ir:
         optimiser += add_tools(args, toolchain, "link_ir")
-    if may_have_ir or arch.startswith("compute_"):
+    if lto or may_have_ir or arch.startswith("compute_"):
         inputs["ptxas"] = tools.ptxas
     for name, file in (inputs | {"result": result}).items():
         args.add(file, format = "--" + name + "=%s")

@@ -18,10 +18,10 @@ import (
 // Precompile writes clang's runtime wrapper, and the headers that are forced in after it, as a precompiled header.
 // If they do not compile it writes empty files, and leaves the errors to the compile of each source.
 func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompiled) ([]string, error) {
-	if len(r.Step.GetLateFlags()) == 0 {
+	flags := r.Flags()
+	if len(r.Step.GetLateFlags()) == 0 || describesSources(flags) {
 		return nil, writeNone(out)
 	}
-	flags := r.Flags()
 	if shared {
 		flags = options.Split(flags).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
 	}

@@ -78,6 +78,20 @@ func usePCHFlags(header string) []string {
 	return []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
 }
 
+// describesSources reports whether the output will say where its code came from. A precompiled header would then
+// change it: clang spells that header's paths differently, and leaves its using-declarations out of debug information.
+func describesSources(flags []string) bool {
+	debug := false
+	for _, o := range options.Split(flags) {
+		if o.Trait == options.Coverage || o.Name == "-fsanitize=" {
+			return true
+		} else if o.Trait == options.Debug {
+			debug = o.Words[0] != "-g0"
+		}
+	}
+	return debug
+}
+
 // firstPTX has the PTX version that introduced each arch that clang 22 learnt before it learnt that arch's toolkit.
 var firstPTX = map[string]int{"88": 90, "103": 88, "110": 90, "121": 88}
 
