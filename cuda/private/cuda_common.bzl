@@ -34,6 +34,7 @@ def _compile(
         host_copts = [],
         additional_inputs = [],
         archs = [],
+        supported_archs = [],
         rdc = False,
         alwayslink = False):
     """Compiles sources into a library, as `cuda_library` does. A target may call this once.
@@ -52,6 +53,7 @@ def _compile(
       host_copts: Options for the host compiler.
       additional_inputs: The Files that the options name.
       archs: The GPU architectures, if not those of the `archs` flag.
+      supported_archs: As the attribute of `cuda_library`.
       rdc: Whether to compile relocatable device code.
       alwayslink: Whether programs take every object, even those that nothing refers to.
 
@@ -73,6 +75,7 @@ def _compile(
         local_defines = local_defines,
         rdc = rdc,
         srcs = srcs,
+        supported_archs = supported_archs,
     ))
     return struct(
         _library = library,

@@ -2,20 +2,22 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private/actions:files.bzl", "source_name")
-load("//cuda/private/backends:backend.bzl", "notices_for")
+load("//cuda/private/backends:backend.bzl", "foreign_notice", "notices_for")
 load("//cuda/private/compile:compilation.bzl", "compile_sources", "new_compilation")
-load("//cuda/private/compile:cuda_info.bzl", "CudaInfo", "device_output_groups", "source_info")
+load("//cuda/private/compile:cuda_info.bzl", "CudaInfo", "source_info")
 load("//cuda/private/compile:editor.bzl", "editor_info")
 load("//cuda/private/compile:header_checks.bzl", "check_headers")
 load("//cuda/private/compile:headers.bzl", "public_context")
-load("//cuda/private/compile:options.bzl", "target_options")
+load("//cuda/private/compile:options.bzl", "replace", "target_options")
+load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
 load("//cuda/private/compile:sources.bzl", "sort_sources")
 load("//cuda/private/link:cc_info.bzl", "cc_info", "hidden_debug_info", "linking_context")
 load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "device_code", "library_group", "merge")
 load("//cuda/private/link:link.bzl", "device_linkopts", "offer_link", "seal")
+load("//cuda/private/link:runtime.bzl", "with_one_runtime")
 load("//cuda/private/toolchain:host.bzl", "archive", "archive_file", "find_host_toolchain")
 load("//cuda/private/toolchain:types.bzl", "find_cuda_toolchain")
-load(":labels.bzl", "label_of")
+load(":labels.bzl", "label_of", "refuse")
 
 visibility("//cuda/...")
 
@@ -29,7 +31,7 @@ def _precompiled(spec, host, file):
         return cc_common.create_library_to_link(static_library = file, alwayslink = spec.alwayslink or file.extension == "lo", **host.cc)
     return cc_common.create_library_to_link(dynamic_library = file, **host.cc)
 
-def _relocatable_code(ctx, options, units):
+def _relocatable_code(ctx, spec, options, units):
     if not options.rdc or not units:
         return NO_DEVICE_CODE
     label, files = label_of(ctx), {}
@@ -38,10 +40,12 @@ def _relocatable_code(ctx, options, units):
             files.setdefault(arch, []).append(file)
     return device_code(
         covers = [label],
-        groups = library_group(label, files),
+        groups = library_group(label, files, is_partial = bool(spec.supported_archs)),
         has_ir = any([front.lto for front in options.front_ends]),
-        registered = [file for unit in units for file in unit.registered],
+        # Without this nvlink drops the debug information of the sources that per_file_copts gave -G.
+        linkopts = [("-g",)] if any([unit.debugs_alone for unit in units]) else [],
         units = ["{}\t{}".format(label, source_name(unit.source)) for unit in units],
+        **{"registered_in_part" if spec.supported_archs else "registered": [file for unit in units for file in unit.registered]}
     )
 
 def _host_output_groups(library):
@@ -72,10 +76,15 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
     settings = settings_for(ctx, spec)
     host, options = settings["host"], settings["options"]
     sources = sort_sources(ctx, spec.srcs + ([spec.precompiled_header] if spec.precompiled_header else []))
+    if not options.front_ends:
+        if is_program:
+            refuse(ctx, ("none of its archs is in supported_archs, so it would have no sources. To skip it then, give it a " +
+                         "target_compatible_with that selects on @rules_fatbin//cuda/archs; see docs/archs.md."))
+        sources = replace(sources, c = [], cuda = [])
     public = public_context(ctx, spec, host, sources.headers)
     compilation = new_compilation(ctx, spec, sources, public = public, **settings)
     objects, units = compile_sources(ctx, compilation, sources)
-    own_code = _relocatable_code(ctx, options, units)
+    own_code = _relocatable_code(ctx, spec, options, units)
     checks = check_headers(ctx, compilation, sources, public) + [file for unit in units for file in unit.registered]
     checks += notices_for(ctx, options) if units else []
 
@@ -87,10 +96,13 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
 
     deps = spec.deps + spec.implementation_deps
     code = merge([own_code, device_linkopts(spec), hidden_debug_info(spec, host), beneath(deps)])
+    checks += [foreign_notice(ctx)] if code.has_foreign else []
+    linked = []
     if is_program:
         sealed = seal(ctx, code, linking_context(ctx, spec, libraries), **settings)
-        info = cc_info(ctx, spec, host, public, sealed.linking_context, hidden = code.hidden_debug_info.to_list())
-        code, checks = sealed.code, checks + sealed.checks
+        linking = with_one_runtime(ctx, spec, sealed.linking_context)
+        info = cc_info(ctx, spec, host, public, linking, hidden = code.hidden_debug_info.to_list(), without_deps = linking != sealed.linking_context)
+        code, checks, linked = sealed.code, checks + sealed.checks, sealed.cubins
     else:
         offer = None
         if code.covers and (options.rdc or offers_for_deps):
@@ -104,7 +116,7 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
         cuda_info = cuda_info,
         editor_info = editor_info(compilation),
         files = [archive_file(library)] if library else [],
-        output_groups = _host_output_groups(library) | device_output_groups(cuda_info) | {"_validation": checks},
+        output_groups = _host_output_groups(library) | device_output_groups(ctx, settings["toolchain"], cuda_info.sources, linked) | {"_validation": checks},
     )
 
 def library_providers(ctx, library):

@@ -23,8 +23,12 @@ func bundleVerb(flags *flag.FlagSet) func(*job) error {
 	images := list(flags, "image", "an arch, a tab and a file")
 	cpu := flags.String("cpu", "", "write a data object for this CPU")
 	relocatable := flags.Bool("rdc", false, "the device code is relocatable")
+	held := list(flags, "print", "a step, a side and a file of its warnings, with tabs between")
 
 	return func(j *job) error {
+		if err := printHeld(j, *held); err != nil {
+			return err
+		}
 		step, err := facts.ReadStep(*stepPath)
 		if err != nil {
 			return err

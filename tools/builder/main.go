@@ -23,24 +23,26 @@ type verb func(*flag.FlagSet) func(*job) error
 
 var verbs = map[string]verb{
 	"archive":      archiveVerb,
-	"assemble":     assembleVerb,
+	"assemble":     holding(assembleVerb),
 	"bundle":       bundleVerb,
-	"codegen":      codegenVerb,
+	"codegen":      holding(codegenVerb),
 	"device-link":  deviceLinkVerb,
+	"disassemble":  disassembleVerb,
 	"embed":        embedVerb,
 	"entries":      entriesVerb,
 	"glue":         glueVerb,
-	"host":         hostVerb,
+	"host":         holding(hostVerb),
 	"import":       importVerb,
 	"layering":     layeringVerb,
+	"notice":       noticeVerb,
 	"parse-header": parseHeaderVerb,
 	"plan":         planVerb,
-	"preprocess":   preprocessVerb,
-	"notice":       noticeVerb,
 	"precompile":   precompileVerb,
+	"preprocess":   preprocessVerb,
+	"resources":    resourcesVerb,
+	"translate":    holding(translateVerb),
 	"verify":       verifyVerb,
 	"verify-link":  verifyLinkVerb,
-	"translate":    translateVerb,
 }
 
 // job is what every verb is given.
@@ -48,6 +50,8 @@ type job struct {
 	*action.Action
 	label  string
 	output string
+	// messageFiles has a file for each side that the action works on, or none.
+	messageFiles *[]string
 }
 
 func main() {
@@ -71,6 +75,7 @@ func run(ctx context.Context, args []string, stderr io.Writer) error {
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&j.label, "label", "", "the target")
 	flags.StringVar(&j.output, "output", "", "the main output")
+	j.messageFiles = list(flags, "messages", "where to keep the warnings for one side")
 	verbose := flags.Bool("verbose", false, "print each command and its time, and keep the scratch directory")
 	perform := verbs[args[0]](flags)
 

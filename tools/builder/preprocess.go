@@ -28,13 +28,16 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 			if err != nil {
 				return err
 			}
-			more, err := compiler.Preprocess(reading, j.Output((*outputs)[i]))
+			err = j.holdingMessages(i, func() error {
+				more, err := compiler.Preprocess(reading, j.Output((*outputs)[i]))
+				read = append(read, more...)
+				return err
+			})
 			if errors.Is(err, action.ErrReported) && len(*sides) > 1 {
 				return fmt.Errorf("the errors above are from preprocessing %s for %s", *source, side)
 			} else if err != nil {
 				return err
 			}
-			read = append(read, more...)
 		}
 		return headers.account(j, compiler, read, *source)
 	}

@@ -107,6 +107,7 @@ func dropsKernels(stepPath string) (bool, error) {
 func verifyLinkVerb(flags *flag.FlagSet) func(*job) error {
 	images := declareImages(flags)
 	sources := list(flags, "registered", "what the verify verb wrote for a source")
+	partial := list(flags, "registered-in-part", "the same, for a library that is meant to lack some archs")
 	sealed := list(flags, "sealed", "a label whose device code another link holds")
 	offered := flags.Bool("offered", false, "a library offers this link, so a failure must wait until a program uses it")
 
@@ -116,13 +117,17 @@ func verifyLinkVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		findings, isSealed := &verify.Findings{}, set(*sealed)
-		for _, path := range *sources {
+		for i, path := range slices.Concat(*sources, *partial) {
 			source := &facts.Registered{}
 			if err := facts.Read(path, source); err != nil {
 				return err
 			}
-			if !isSealed[source.GetLabel()] {
-				findings.Check(source, read)
+			if isSealed[source.GetLabel()] {
+				continue
+			}
+			before := findings.Partly
+			if findings.Check(source, read); i >= len(*sources) {
+				findings.Partly = before
 			}
 		}
 		errors := images.report(j, findings)

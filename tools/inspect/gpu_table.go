@@ -13,26 +13,36 @@ var runsTitles = map[string]string{
 	runsNative: "natively", runsJIT: "by JIT", runsLTOLink: "by LTO link", runsNever: "not at all",
 }
 
+// inPart is the row of the GPUs that have code for some kernels, although a fatbin has nothing for them.
+const inPart = "in part"
+
 func (r *report) writeGPUs(out io.Writer) {
 	if len(r.GPUs) == 0 {
 		fmt.Fprintln(out, "\nIt has no kernels or device variables, so it needs no particular GPU.")
 		return
 	}
 	gpus := map[string][]string{}
+	add := func(name, runs string, kernels int) {
+		if runs == runsNever && kernels > 0 && r.KernelCount > 0 {
+			share := max(100*kernels/r.KernelCount, 1)
+			name, runs = fmt.Sprintf("%s %d%%", name, share), inPart
+		}
+		gpus[runs] = append(gpus[runs], name)
+	}
 	for _, gpu := range r.GPUs {
 		name := gpu.ComputeCapability
 		if gpu.Example != "" {
 			name += " (" + gpu.Example + ")"
 		}
-		gpus[gpu.Runs] = append(gpus[gpu.Runs], name)
+		add(name, gpu.Runs, gpu.KernelsThatRun)
 	}
 	if r.LaterGPUs != "" {
-		gpus[r.LaterGPUs] = append(gpus[r.LaterGPUs], "later generations")
+		add("later generations", r.LaterGPUs, r.KernelsThatRunLater)
 	}
 
-	rows := table{align: "l"}
+	rows, hasShares := table{align: "l"}, len(gpus[inPart]) > 0
 	// A stored report may have values that a later release added.
-	for _, runs := range slices.Concat([]string{runsNative, runsJIT, runsLTOLink, runsNever}, slices.Sorted(maps.Keys(gpus))) {
+	for _, runs := range slices.Concat([]string{runsNative, runsJIT, runsLTOLink, inPart, runsNever}, slices.Sorted(maps.Keys(gpus))) {
 		title := cmp.Or(runsTitles[runs], runs)
 		for _, line := range wrap(gpus[runs], lineWidth-len("  by LTO link  ")) {
 			rows.add(title, line)
@@ -46,6 +56,9 @@ func (r *report) writeGPUs(out io.Writer) {
 		fmt.Fprintln(out, "\nIt runs on")
 	}
 	rows.write(out)
+	if hasShares {
+		fmt.Fprintf(out, "  Each share is of the file's %s.\n", counted(r.KernelCount, "kernel"))
+	}
 	r.writeLackingFatbins(out)
 }
 

@@ -49,23 +49,28 @@ type kernelSummary struct {
 	archs                    map[string]bool // Those with SASS.
 }
 
+// loadedImages leaves out the inputs of a finished link. They repeat its kernels, with other figures, and add those that it dropped.
+func (r *report) loadedImages() []imageReport {
+	var images []imageReport
+	for _, f := range r.Fatbins {
+		if !f.Relocatable || r.NeedsDeviceLink {
+			images = append(images, f.Images...)
+		}
+	}
+	return images
+}
+
 // summarizeKernels merges each kernel's images. It also returns the architectures that have any kernel as SASS.
 func (r *report) summarizeKernels() (kernels map[string]*kernelSummary, archs map[string]bool) {
 	kernels, archs = map[string]*kernelSummary{}, map[string]bool{}
-	for _, f := range r.Fatbins {
-		// The inputs of a finished link repeat its kernels, with other figures, and add those that it dropped.
-		if f.Relocatable && !r.NeedsDeviceLink {
-			continue
-		}
-		for _, image := range f.Images {
-			for _, kernel := range image.Kernels {
-				summary := kernels[kernel.Symbol]
-				if summary == nil {
-					summary = &kernelSummary{symbol: kernel.Symbol, name: shortName(kernel, shortNameWidth), archs: map[string]bool{}}
-					kernels[kernel.Symbol] = summary
-				}
-				summary.add(kernel, image)
+	for _, image := range r.loadedImages() {
+		for _, kernel := range image.Kernels {
+			summary := kernels[kernel.Symbol]
+			if summary == nil {
+				summary = &kernelSummary{symbol: kernel.Symbol, name: shortName(kernel, shortNameWidth), archs: map[string]bool{}}
+				kernels[kernel.Symbol] = summary
 			}
+			summary.add(kernel, image)
 		}
 	}
 	for _, summary := range kernels {

@@ -9,18 +9,23 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 const usage = `usage: inspect [--full | --json] FILE
+       inspect [--fail-on=LIST] OLD NEW
 
 Lists the device code in a program, library, object, archive, fatbin, cubin or
 PTX file, and the GPUs that can run it. FILE may also be a report saved from --json.
+With two files, it lists the kernels whose figures differ.
 
-  --full  list every fatbin, and every kernel for each architecture, under its whole name
-  --json  print a report for programs to read`
+  --full     list every fatbin, and every kernel for each architecture, under its whole name
+  --json     print a report for programs to read
+  --fail-on  exit with 3 if a kernel grew in any of these: registers,spills,shared,stack,size`
 
 var errUsage = errors.New(usage)
 
@@ -32,6 +37,9 @@ func main() {
 	fmt.Fprintln(os.Stderr, "inspect:", err)
 	if errors.Is(err, errUsage) {
 		os.Exit(2)
+	}
+	if errors.Is(err, errGrew) {
+		os.Exit(3)
 	}
 	os.Exit(1)
 }
@@ -45,24 +53,31 @@ func run(args []string, stdout io.Writer) error {
 	if err != nil {
 		return fmt.Errorf("%w\n\n%w", err, errUsage)
 	}
-	report, err := load(options.path)
+	report, err := load(options.paths[0])
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(stdout)
-	if options.json {
+	switch {
+	case len(options.paths) == 2:
+		newer, err := load(options.paths[1])
+		if err != nil {
+			return err
+		}
+		return errors.Join(compare(out, report, newer, options.failOn), out.Flush())
+	case options.json:
 		if err := report.writeJSON(out); err != nil {
 			return err
 		}
-	} else {
+	default:
 		report.writeTables(out, options.full)
 	}
 	return out.Flush()
 }
 
 type options struct {
-	path       string
-	json, full bool
+	paths, failOn []string
+	json, full    bool
 }
 
 func parseArgs(args []string) (options, error) {
@@ -71,6 +86,15 @@ func parseArgs(args []string) (options, error) {
 	flags.SetOutput(io.Discard)
 	flags.BoolVar(&parsed.json, "json", false, "")
 	flags.BoolVar(&parsed.full, "full", false, "")
+	flags.Func("fail-on", "", func(list string) error {
+		for name := range strings.SplitSeq(list, ",") {
+			if !slices.Contains(measureNames(), name) {
+				return fmt.Errorf("%q is not one of %s", name, strings.Join(measureNames(), ", "))
+			}
+			parsed.failOn = append(parsed.failOn, name)
+		}
+		return nil
+	})
 	// Package flag stops at the first file, and people put flags after it too.
 	var paths []string
 	for {
@@ -82,10 +106,15 @@ func parseArgs(args []string) (options, error) {
 		}
 		paths, args = append(paths, flags.Arg(0)), flags.Args()[1:]
 	}
-	if len(paths) != 1 {
-		return parsed, fmt.Errorf("name one file, not %d", len(paths))
+	switch {
+	case len(paths) != 1 && len(paths) != 2:
+		return parsed, fmt.Errorf("name one file, or two to compare, not %d", len(paths))
+	case len(paths) == 1 && parsed.failOn != nil:
+		return parsed, errors.New("--fail-on needs two files to compare")
+	case len(paths) == 2 && (parsed.json || parsed.full):
+		return parsed, errors.New("--json and --full describe one file")
 	}
-	parsed.path = paths[0]
+	parsed.paths = paths
 	return parsed, nil
 }
 

@@ -67,9 +67,11 @@ func TestSummary(t *testing.T) {
 
 It runs on
   natively    8.0 (A100), 8.6 (RTX 30), 8.9 (RTX 40)
+  in part     10.0 (B200) 50%, 10.3 (B300) 50%, 10.7 50%, 11.0 (Thor) 50%, 12.0 (RTX 50) 50%,
+              12.1 (GB10) 50%, later generations 50%
   not at all  5.0 (GTX 750), 5.2 (GTX 900), 6.0 (P100), 6.1 (GTX 10), 7.0 (V100), 7.5 (T4),
-              8.7 (Orin), 9.0 (H100), 10.0 (B200), 10.3 (B300), 10.7, 11.0 (Thor), 12.0 (RTX 50),
-              12.1 (GB10), later generations
+              8.7 (Orin), 9.0 (H100)
+  Each share is of the file's 2 kernels.
   Fatbin 1, at byte 2472, has nothing for 10.0, 10.3, 10.7, 11.0, 12.0, 12.1. It holds legacy.
 `
 	if diff := cmp.Diff(want, mustInspect(t, sampleProgram())); diff != "" {
@@ -128,8 +130,11 @@ func TestErrors(t *testing.T) {
 		args, want string
 		isUsage    bool
 	}{
-		{program, "", "name one file, not 0", true},
-		{program, "input input", "name one file, not 2", true},
+		{program, "", "two to compare, not 0", true},
+		{program, "input input input", "two to compare, not 3", true},
+		{program, "--fail-on=size input", "needs two files", true},
+		{program, "--fail-on=speed input input", `"speed" is not one of registers, spills`, true},
+		{program, "--json input input", "describe one file", true},
 		{program, "--jsno input", "not defined: -jsno", true},
 		{program, "absent", "absent: no such file", false},
 		{program, ".", "not a regular file", false},

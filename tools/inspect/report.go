@@ -26,6 +26,9 @@ type report struct {
 	GPUs            []gpuReport    `json:"gpus"`
 	LaterGPUs       string         `json:"later_gpus,omitempty"`
 	Unread          []string       `json:"unread"`
+	// These two, and each GPU's KernelsThatRun, are absent from the reports of release 0.1.0.
+	KernelCount         int `json:"kernel_count,omitempty"`
+	KernelsThatRunLater int `json:"kernels_that_run_on_later_gpus,omitempty"`
 }
 
 type fileReport struct {
@@ -55,11 +58,14 @@ type imageReport struct {
 }
 
 type kernelReport struct {
-	Symbol      string  `json:"symbol"`
-	Name        string  `json:"name"`
-	Registers   *uint64 `json:"registers"`
-	SharedBytes *uint64 `json:"shared_bytes"`
-	StackBytes  *uint64 `json:"stack_bytes"`
+	Symbol          string  `json:"symbol"`
+	Name            string  `json:"name"`
+	Registers       *uint64 `json:"registers"`
+	SharedBytes     *uint64 `json:"shared_bytes"`
+	StackBytes      *uint64 `json:"stack_bytes"`
+	CodeBytes       *uint64 `json:"code_bytes,omitempty"`
+	SpillStoreBytes *uint64 `json:"spill_store_bytes,omitempty"`
+	SpillLoadBytes  *uint64 `json:"spill_load_bytes,omitempty"`
 }
 
 type gpuReport struct {
@@ -68,6 +74,7 @@ type gpuReport struct {
 	Example           string `json:"example,omitempty"`
 	Runs              string `json:"runs"`
 	LackingFatbins    []int  `json:"lacking_fatbins,omitempty"`
+	KernelsThatRun    int    `json:"kernels_that_run,omitempty"`
 }
 
 const (
@@ -87,6 +94,7 @@ func newReport(path string, size int, file *fatbin.File) *report {
 		Format:          reportFormat,
 		Version:         reportVersion,
 		File:            fileReport{Path: path, Kind: string(file.Format), SizeBytes: uint64(size)},
+		KernelCount:     file.KernelCount(),
 		NeedsDeviceLink: file.NeedsDeviceLink(),
 		Unread:          append([]string{}, file.Unread...),
 	}
@@ -100,11 +108,12 @@ func newReport(path string, size int, file *fatbin.File) *report {
 		verdict := file.RunsOn(gpu)
 		return gpuReport{
 			ComputeCapability: gpu.String(), Example: gpu.Example(),
-			Runs: runsBySupport[verdict.Support], LackingFatbins: verdict.Lacking,
+			Runs: runsBySupport[verdict.Support], LackingFatbins: verdict.Lacking, KernelsThatRun: verdict.Kernels,
 		}
 	})
 	if len(r.GPUs) > 0 {
-		r.LaterGPUs = runsBySupport[file.RunsOn(fatbin.LaterGPU).Support]
+		later := file.RunsOn(fatbin.LaterGPU)
+		r.LaterGPUs, r.KernelsThatRunLater = runsBySupport[later.Support], later.Kernels
 	}
 	return r
 }
@@ -119,6 +128,7 @@ func newImageReport(image fatbin.Image, names map[string]string) imageReport {
 			}
 			return kernelReport{
 				Symbol: k.Symbol, Name: names[k.Symbol], Registers: k.Registers, SharedBytes: k.SharedBytes, StackBytes: k.StackBytes,
+				CodeBytes: k.CodeBytes, SpillStoreBytes: k.SpillStoreBytes, SpillLoadBytes: k.SpillLoadBytes,
 			}
 		}),
 	}

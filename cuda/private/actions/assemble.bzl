@@ -1,6 +1,7 @@
 """CudaAssemble: runs ptxas for one real arch."""
 
 load(":files.bzl", "declare_for")
+load(":messages.bzl", "hold_messages", "message_files")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -16,7 +17,7 @@ def assemble(ctx, compilation, source, arch, ptx):
       ptx: The File.
 
     Returns:
-      The cubin, or an empty File that stands for the check.
+      The cubin, or an empty File that stands for the check; and what `hold_messages` returned.
     """
     check_only = arch.startswith("compute_")
     output = declare_for(ctx, source, arch + (".checked" if check_only else ".cubin"))
@@ -27,6 +28,7 @@ def assemble(ctx, compilation, source, arch, ptx):
     args.add_all(compilation.named_inputs, format_each = "--named=%s")
     if check_only:
         args.add("--check-only")
+    messages = hold_messages(ctx, compilation, args, source, "assemble", arch)
     run_builder(
         ctx,
         "assemble",
@@ -34,8 +36,8 @@ def assemble(ctx, compilation, source, arch, ptx):
         mnemonic = "CudaAssemble",
         doing = "Assembling {} ({})".format(source.short_path, arch),
         inputs = inputs.values() + compilation.named_inputs,
-        outputs = [output],
+        outputs = [output] + message_files(messages),
         memory = compilation.memory,
         mappable = compilation.mappable or not compilation.named_inputs,
     )
-    return output
+    return output, messages

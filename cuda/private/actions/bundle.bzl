@@ -1,11 +1,12 @@
 """CudaBundle: packs the images of every arch into a fatbin."""
 
 load(":files.bzl", "add_source")
+load(":messages.bzl", "message_files")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
-def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, rdc = False, after = []):
+def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, rdc = False, after = [], messages = []):
     """Bundles images.
 
     Args:
@@ -18,12 +19,15 @@ def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, r
       cpu: If set, the output is a data object for this CPU, and not a bare fatbin.
       rdc: Whether the images are relocatable.
       after: Files that stand for checks that must pass first.
+      messages: The warnings to print, as `hold_messages` returned them.
     """
     args = builder_args(ctx)
     args.add(toolchain.tools.fatbinary, format = "--fatbinary=%s")
     args.add(step, format = "--step=%s")
     for arch, file in images:
         args.add(file, format = "--image=" + arch + "\t%s")
+    for each in messages:
+        args.add(each.file, format = "--print=" + each.step + "\t" + each.side + "\t%s")
     if source:
         add_source(args, source)
     if cpu:
@@ -36,6 +40,6 @@ def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, r
         args,
         mnemonic = "CudaBundle",
         doing = "Bundling " + (source.short_path if source else "linked device code"),
-        inputs = [toolchain.tools.fatbinary, step] + [file for _, file in images] + after,
+        inputs = [toolchain.tools.fatbinary, step] + [file for _, file in images] + after + message_files(messages),
         outputs = [output],
     )

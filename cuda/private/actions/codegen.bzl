@@ -1,6 +1,7 @@
 """CudaCodegen: compiles one preprocessed source for one virtual arch."""
 
 load(":files.bzl", "add_source", "declare_for")
+load(":messages.bzl", "hold_messages", "message_files")
 load(":run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -16,7 +17,7 @@ def codegen(ctx, compilation, source, front, preprocessed):
       preprocessed: What `preprocess` returned for it.
 
     Returns:
-      A struct of the Files `ptx`, `ir`, `stub` and `stub_key`, each None if it is not made.
+      A struct of the Files `ptx`, `ir`, `stub` and `stub_key`, each None if it is not made; and of `messages`.
     """
     backend = compilation.toolchain.backend
     step = compilation.steps[front.virtual + ".codegen"]
@@ -37,6 +38,7 @@ def codegen(ctx, compilation, source, front, preprocessed):
         args.add(file, format = "--" + name.replace("_", "-") + "=%s")
     host = compilation.host if backend.codegen_uses_host else None
     inputs = add_tools(args, compilation.toolchain, "codegen", host) + add_precompiled(args, compilation.precompiled.get(front.virtual))
+    messages = hold_messages(ctx, compilation, args, source, "codegen", front.virtual)
     run_builder(
         ctx,
         "codegen",
@@ -44,9 +46,9 @@ def codegen(ctx, compilation, source, front, preprocessed):
         mnemonic = "CudaCodegen",
         doing = "Compiling {} ({})".format(source.short_path, front.virtual),
         inputs = [preprocessed, step] + inputs + compilation.spec.inputs + backend.codegen_inputs(compilation, source),
-        outputs = outputs.values(),
+        outputs = outputs.values() + message_files(messages),
         host = host,
         mappable = compilation.mappable,
         memory = compilation.memory,
     )
-    return struct(**{kind: outputs.get(kind) for kind in suffixes})
+    return struct(messages = messages, **{kind: outputs.get(kind) for kind in suffixes})

@@ -1,11 +1,12 @@
 """CudaHost: compiles the host side of a source. It names the fatbin by symbol, so it runs beside the device actions."""
 
 load(":files.bzl", "declare_for", "source_name")
+load(":messages.bzl", "hold_messages", "message_files")
 load(":run.bzl", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
-def compile_host(ctx, compilation, source, *, text, pic, add_inputs):
+def compile_host(ctx, compilation, source, *, text, pic, add_inputs, holds_messages = False):
     """Compiles one form of a source's host object.
 
     Args:
@@ -16,9 +17,10 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs):
       pic: Whether the object is position-independent.
       add_inputs: A function that is given the Args and the File that will list unused inputs. It names what
         else the compiler reads, and returns those inputs.
+      holds_messages: Whether its warnings may be the same as the device side's.
 
     Returns:
-      A struct of `pic`, the File `object`, and `notes`, the list of its coverage notes.
+      A struct of `pic`, the File `object`, `notes`, the list of its coverage notes, and `messages`.
     """
     stem = source.basename + (".pic" if pic else "")
     output, unused = declare_for(ctx, source, stem + ".o"), declare_for(ctx, source, stem + ".unused")
@@ -30,6 +32,7 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs):
     args.add_all(notes, format_each = "--gcno=%s")
     if pic:
         args.add("--pic")
+    messages = hold_messages(ctx, compilation, args, source, "compile", "host") if holds_messages else []
     run_builder(
         ctx,
         "host",
@@ -37,14 +40,14 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs):
         mnemonic = "CudaHost",
         doing = "Compiling {} (host)".format(source.short_path),
         inputs = [text, compilation.steps["host"]] + add_tools(args, compilation.toolchain, "read", compilation.host) + add_inputs(args, unused),
-        outputs = [output, unused] + notes,
+        outputs = [output, unused] + notes + message_files(messages),
         host = compilation.host,
         # Instrumented code holds the path of its object.
         mappable = compilation.mappable and not notes,
         memory = compilation.memory,
         unused_inputs_list = unused,
     )
-    return struct(notes = notes, object = output, pic = pic)
+    return struct(messages = messages, notes = notes, object = output, pic = pic)
 
 def host_forms(host):
     """Returns the values of `pic` for which the C++ toolchain would compile, that of programs first."""

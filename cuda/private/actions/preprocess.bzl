@@ -2,6 +2,7 @@
 
 load(":files.bzl", "declare_for")
 load(":headers.bzl", "add_headers")
+load(":messages.bzl", "hold_messages", "message_files")
 load(":run.bzl", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -16,7 +17,7 @@ def preprocess(ctx, compilation, source, sides):
       sides: A list of virtual archs, or ["host"].
 
     Returns:
-      A dict from each side to a File.
+      A dict from each side to a File, and what `hold_messages` returned.
     """
     steps = [compilation.steps[side + ".preprocess"] for side in sides]
     outputs = [declare_for(ctx, source, side + compilation.toolchain.backend.preprocessed_suffix) for side in sides]
@@ -26,6 +27,7 @@ def preprocess(ctx, compilation, source, sides):
     for flag, values in {"preprocessed": outputs, "side": sides, "step": steps}.items():
         args.add_all(values, format_each = "--" + flag + "=%s")
     tools = add_tools(args, compilation.toolchain, "read", compilation.host)
+    messages = [each for side in sides for each in hold_messages(ctx, compilation, args, source, "preprocess", side)]
     run_builder(
         ctx,
         "preprocess",
@@ -33,12 +35,12 @@ def preprocess(ctx, compilation, source, sides):
         mnemonic = "CudaPreprocess",
         doing = "Preprocessing {} ({})".format(source.short_path, ", ".join(sides)),
         inputs = [source] + steps + tools + add_headers(args, compilation, unused),
-        outputs = outputs + [unused],
+        outputs = outputs + [unused] + message_files(messages),
         host = compilation.host,
         mappable = compilation.mappable,
         unused_inputs_list = unused,
     )
-    return dict(zip(sides, outputs))
+    return dict(zip(sides, outputs)), messages
 
 def preprocess_archs(ctx, compilation, source, host_side):
     """Preprocesses a source for every virtual arch.
@@ -57,7 +59,8 @@ def preprocess_archs(ctx, compilation, source, host_side):
     archs = [front.virtual for front in compilation.options.front_ends]
     older = archs[:-1]
     size = compilation.toolchain.backend.older_archs_per_preprocess if host_side else 1
-    preprocessed = {}
+    preprocessed, messages = {}, []
     for sides in [older[i:i + size] for i in range(0, len(older), size)] + [archs[-1:]]:
-        preprocessed.update(preprocess(ctx, compilation, source, sides))
-    return preprocessed
+        files, more = preprocess(ctx, compilation, source, sides)
+        preprocessed, messages = preprocessed | files, messages + more
+    return preprocessed, messages

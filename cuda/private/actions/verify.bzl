@@ -63,6 +63,7 @@ def verify_link(ctx, *, directory, code, images, offered):
     output = declare(ctx, directory + "/verified")
     args = _verify_args(ctx)
     args.add_all(code.registered, format_each = "--registered=%s")
+    args.add_all(code.registered_in_part, format_each = "--registered-in-part=%s")
     args.add_all(code.sealed, format_each = "--sealed=%s")
     for arch, files in images.items():
         args.add_all(files, format_each = "--image=" + arch + "\t%s")
@@ -74,7 +75,7 @@ def verify_link(ctx, *, directory, code, images, offered):
         args,
         mnemonic = "CudaVerify",
         doing = "Verifying linked device code",
-        inputs = [code.registered] + images.values(),
+        inputs = [code.registered, code.registered_in_part] + images.values(),
         outputs = [output],
     )
     return output

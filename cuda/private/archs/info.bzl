@@ -7,7 +7,7 @@ visibility("//cuda/...")
 
 KNOWN_ARCHS = "30 32 35 37 50 52 53 60 61 62 70 72 75 80 86 87 88 89 90 90a".split(" ") + [
     number + suffix
-    for number in ["100", "101", "103", "110", "120", "121"]
+    for number in ["100", "101", "103", "107", "110", "120", "121"]
     for suffix in ["", "a", "f"]
 ]
 

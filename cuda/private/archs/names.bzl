@@ -23,7 +23,9 @@ def sort_key(name):
     """Orders archs by number, and then from the least specific to the most."""
     return (number_of(name), ["", "f", "a"].index(suffix_of(name)))
 
-def _same_family(older, newer):
+def same_family(older, newer):
+    """Returns whether code for the family of the number `older` runs on the GPUs of the number `newer`."""
+
     # sm_101 has the major version of sm_100 and is unrelated. CUDA 13 renamed it sm_110.
     return older == newer or (older // 10 == newer // 10 and older < newer and 101 not in (older, newer))
 
@@ -40,12 +42,12 @@ def ptx_suits(virtual, target):
     if suffix_of(virtual) == "a":
         return version_of(virtual) == version_of(target)
     if suffix_of(virtual) == "f":
-        return _same_family(number_of(virtual), number_of(target))
+        return same_family(number_of(virtual), number_of(target))
     return number_of(virtual) <= number_of(target)
 
 def cubin_suits(built_for, target):
     """Returns whether a cubin for the arch `built_for` can enter a device link for the arch `target`."""
-    return ptx_suits(built_for, target) and _same_family(number_of(built_for), number_of(target))
+    return ptx_suits(built_for, target) and same_family(number_of(built_for), number_of(target))
 
 def _distance(a, b):
     row = list(range(len(b) + 1))

@@ -43,7 +43,7 @@ def new_backend(
       ir_suffix: The suffix of its IR for link-time optimisation.
       ir_in_fatbin: Whether a fatbin can hold that IR.
       compile_host: A function of `ctx`, a compilation, a source and what `compile_device` returned for it.
-        It returns a list with what actions/host.bzl returns for each form of the object.
+        It returns a list with what actions/host.bzl returns for each form of the object, and a list of the messages that wait.
       more_host_objects: A function from `ctx`, a compilation and its sources to a list of CcCompilationOutputs.
       precompile: A function from `ctx`, a compilation and the number of its sources to a dict from a side to
         its precompiled header. A side is a virtual arch, "host" or "host.pic".
@@ -75,12 +75,17 @@ def new_backend(
 SharedInfo = provider(
     "What a back end makes once for all targets of a configuration.",
     fields = {
+        "foreign_notice": "File: whoever needs it has the notice about the real rules_cuda printed",
         "notices": "dict from the option that silences a notice to the File that brings it",
         "precompiled": "dict from a pair of a side and `rdc` to a precompiled header",
     },
 )
 
 SHARED_ATTRS = {"_shared": attr.label(default = "//cuda/private/backends:shared")}
+
+def foreign_notice(ctx):
+    """Returns a File for the `_validation` output group of a rule that has `SHARED_ATTRS`."""
+    return ctx.attr._shared[SharedInfo].foreign_notice
 
 def notices_for(ctx, options):
     """Returns a list of File for the `_validation` output group of a rule that has `SHARED_ATTRS`."""

@@ -13,12 +13,15 @@ load(":find_clang.bzl", "find_clang")
 visibility("//cuda/...")
 
 def _compile_host(ctx, compilation, source, _device):
+    wanted = host_forms(compilation.host)
+
     def compile_form(pic):
         precompiled = compilation.precompiled.get(host_side(pic))
         add_inputs = lambda args, unused: add_headers(args, compilation, unused) + add_precompiled(args, precompiled)
-        return compile_host(ctx, compilation, source, text = source, pic = pic, add_inputs = add_inputs)
+        return compile_host(ctx, compilation, source, text = source, pic = pic, add_inputs = add_inputs, holds_messages = pic == wanted[0])
 
-    return [compile_form(pic) for pic in host_forms(compilation.host)]
+    forms = [compile_form(pic) for pic in wanted]
+    return forms, forms[0].messages
 
 def _write_entries(ctx, source):
     output = declare_for(ctx, source, source.basename + ".entries.c")

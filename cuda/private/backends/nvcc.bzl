@@ -4,6 +4,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:headers.bzl", "add_toolkit")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
+load("//cuda/private/actions:messages.bzl", "hold_messages", "message_files")
 load("//cuda/private/actions:preprocess.bzl", "preprocess")
 load("//cuda/private/actions:run.bzl", "add_tools", "builder_args", "run_builder")
 load(":backend.bzl", "new_backend")
@@ -21,14 +22,16 @@ def _without_cccl(context):
     )
 
 def _translate(ctx, compilation, source):
-    """Runs cudafe++, and returns the C++ and its key."""
-    preprocessed = preprocess(ctx, compilation, source, ["host"])["host"]
+    """Runs cudafe++, and returns the C++, its key, and the messages that wait."""
+    files, messages = preprocess(ctx, compilation, source, ["host"])
+    preprocessed = files["host"]
     step = compilation.steps["host.translate"]
     text, key = declare_for(ctx, source, source.basename + ".cpp"), declare_for(ctx, source, source.basename + ".key")
     args = builder_args(ctx)
     add_source(args, source)
     for name, file in {"key": key, "preprocessed": preprocessed, "step": step}.items():
         args.add(file, format = "--" + name + "=%s")
+    own_messages = hold_messages(ctx, compilation, args, source, "translate", "host")
     run_builder(
         ctx,
         "translate",
@@ -36,11 +39,11 @@ def _translate(ctx, compilation, source):
         mnemonic = "CudaTranslate",
         doing = "Translating {} (host)".format(source.short_path),
         inputs = [preprocessed, step] + add_tools(args, compilation.toolchain, "parse_host") + compilation.spec.inputs,
-        outputs = [text, key],
+        outputs = [text, key] + message_files(own_messages),
         mappable = compilation.mappable,
         memory = compilation.memory,
     )
-    return text, key
+    return text, key, messages + own_messages
 
 def _renamed(ctx, source, file, name):
     link = declare_for(ctx, source, name)
@@ -48,7 +51,7 @@ def _renamed(ctx, source, file, name):
     return link
 
 def _compile_host(ctx, compilation, source, device, stub_headers):
-    text, text_key = _translate(ctx, compilation, source)
+    text, text_key, messages = _translate(ctx, compilation, source)
 
     # Under fixed names, an equal stub from a newly added arch does not compile the host side again.
     stub, stub_key = _renamed(ctx, source, device.stub, "launch_stub.inc"), _renamed(ctx, source, device.stub_key, "launch_stub.key")
@@ -61,7 +64,7 @@ def _compile_host(ctx, compilation, source, device, stub_headers):
         add_toolkit(args, stub_headers)
         return [stub, stub_key, text_key, stub_headers.headers] + compilation.spec.inputs
 
-    return [compile_host(ctx, compilation, source, text = text, pic = pic, add_inputs = add_inputs) for pic in host_forms(compilation.host)]
+    return [compile_host(ctx, compilation, source, text = text, pic = pic, add_inputs = add_inputs) for pic in host_forms(compilation.host)], messages
 
 def _codegen_inputs(compilation, source):
     # This option copies source lines into the PTX, so it alone needs the sources themselves.

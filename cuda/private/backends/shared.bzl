@@ -1,6 +1,7 @@
 """The target that every CUDA target depends on. Bazel runs only those of its actions that one of them needs."""
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("//cuda/private/actions:run.bzl", "builder_args", "run_builder")
 load("//cuda/private/compile:options.bzl", "FLAG_ATTRS")
 load("//cuda/private/toolchain:host.bzl", "HOST_ATTRS")
 load("//cuda/private/toolchain:types.bzl", "CUDA_TOOLCHAIN_TYPE", "TOOLCHAINS", "has_toolchains")
@@ -8,11 +9,23 @@ load(":backend.bzl", "SharedInfo")
 
 visibility("//cuda/...")
 
+_FOREIGN = ("warning: a CUDA target depends on a library that the real rules_cuda compiles, with a toolkit and archs of its own. " +
+            "So the program may lack kernels for your GPUs. Make rules_fatbin override the module rules_cuda, as docs/migrating.md shows. " +
+            "`bazel mod explain rules_cuda` lists the modules that use it.")
+
+def _foreign_notice(ctx):
+    """An action, and not a print(), so that it appears once however many targets have such a dependency."""
+    notice = ctx.actions.declare_file("foreign_notice")
+    args = builder_args(ctx).add(_FOREIGN, format = "--text=%s")
+    run_builder(ctx, "notice", args, mnemonic = "CudaNotice", doing = "Looking for rules_cuda", inputs = [], outputs = [notice])
+    return notice
+
 def _shared_impl(ctx):
     # Without toolchains, the targets that users wrote should be the ones to complain.
+    if not has_toolchains(ctx):
+        return [SharedInfo()]
     toolchain = ctx.toolchains[CUDA_TOOLCHAIN_TYPE]
-    fields = toolchain.backend.shared(ctx, toolchain) if has_toolchains(ctx) else {}
-    return [SharedInfo(**({"notices": {}, "precompiled": {}} | fields))]
+    return [SharedInfo(foreign_notice = _foreign_notice(ctx), **({"notices": {}, "precompiled": {}} | toolchain.backend.shared(ctx, toolchain)))]
 
 shared = rule(
     implementation = _shared_impl,

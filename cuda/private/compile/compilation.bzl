@@ -10,6 +10,7 @@ The actions of one target share a compilation, a struct of:
   precompiled: a dict from a side to its precompiled header, if it has one;
   mappable: whether its flags survive path mapping;
   memory: the megabytes that each run of a compiler declares;
+  holds_messages: whether each side's warnings wait for the bundle, which prints those that recur once;
   optix_ir: whether code generation writes OptiX IR in place of PTX.
 """
 
@@ -19,7 +20,7 @@ load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/actions:assemble.bzl", "assemble")
 load("//cuda/private/actions:bundle.bzl", "bundle")
 load("//cuda/private/actions:codegen.bzl", "codegen")
-load("//cuda/private/actions:files.bzl", "declare_for")
+load("//cuda/private/actions:files.bzl", "declare_for", "source_name")
 load("//cuda/private/actions:plan.bzl", "compile_steps", "is_mappable", "plan_compile")
 load("//cuda/private/actions:preprocess.bzl", "preprocess_archs")
 load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY", "MOST_COMPILER_MEMORY")
@@ -29,7 +30,8 @@ load("//cuda/private/archs:front_ends.bzl", "assembled_archs")
 load("//cuda/private/toolchain:host.bzl", "in_both_forms")
 load(":header_checks.bzl", "checked_headers")
 load(":headers.bzl", "private_context")
-load(":options.bzl", "flag")
+load(":options.bzl", "flag", "replace")
+load(":per_file.bzl", "PER_FILE", "per_file_options")
 
 visibility("//cuda/...")
 
@@ -40,7 +42,7 @@ def _memory(ctx, spec):
             refuse(ctx, "{} is {}. Give a number of megabytes up to {}.".format(where, memory, MOST_COMPILER_MEMORY))
     return max(asked.values() + [DEFAULT_COMPILER_MEMORY])
 
-def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, optix_ir = False):
+def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, optix_ir = False, holds_messages = True):
     """Plans the compilation of a target's sources.
 
     Args:
@@ -52,14 +54,16 @@ def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, opt
       options: The target's options.
       public: What `public_context` returned.
       optix_ir: Whether to compile to OptiX IR.
+      holds_messages: False if no bundle will be made.
 
     Returns:
       A compilation.
     """
     local_defines = spec.local_defines + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.workspace_name)]
-    names = compile_steps(toolchain, options, optix_ir) if sources.cuda or checked_headers(ctx, spec, sources) else []
+    names = compile_steps(toolchain, options, optix_ir) if sources.cuda or checked_headers(ctx, spec, sources, options) else []
     fields = dict(
         context = private_context(ctx, spec, public),
+        holds_messages = holds_messages,
         host = host,
         local_defines = local_defines,
         mappable = is_mappable(host, options) and not names_outputs(local_defines),
@@ -72,6 +76,26 @@ def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, opt
         toolchain = toolchain,
     )
     return struct(precompiled = toolchain.backend.precompile(ctx, struct(**fields), len(sources.cuda)) if sources.cuda else {}, **fields)
+
+def for_source(ctx, compilation, source):
+    """Returns the compilation of one source. That is the target's own, unless `per_file_copts` names the source.
+
+    Args:
+      ctx: The rule's context.
+      compilation: The target's compilation.
+      source: The File.
+
+    Returns:
+      A compilation.
+    """
+    words = list(per_file_options(ctx, source))
+    if not words:
+        return compilation
+    options = replace(compilation.options, lists = compilation.options.lists | {PER_FILE: words})
+    settings = dict(host = compilation.host, optix_ir = compilation.optix_ir, options = options, toolchain = compilation.toolchain)
+    names = compile_steps(compilation.toolchain, options, compilation.optix_ir)
+    steps = plan_compile(ctx, names, directory = "src/{}/plan".format(source_name(source)), **settings)
+    return replace(compilation, mappable = compilation.mappable and not names_outputs(words), options = options, steps = steps)
 
 def compile_device(ctx, compilation, source, host_side = True):
     """Compiles the device side of a source for every arch.
@@ -88,16 +112,19 @@ def compile_device(ctx, compilation, source, host_side = True):
         by_arch: a dict from each real arch to its cubin or IR, and from each embedded virtual arch to its PTX;
         images: the pairs of an arch and a File that belong in the fatbin;
         checks: Files that stand for checks of PTX;
+        messages: a list of what `hold_messages` returned for each action;
         stub, stub_key: the launch stub of the newest arch and its key, if the back end writes them.
     """
     ptx, cubins, by_arch, images, checks, code = {}, {}, {}, [], [], None
-    preprocessed = preprocess_archs(ctx, compilation, source, host_side)
+    preprocessed, messages = preprocess_archs(ctx, compilation, source, host_side)
     for front in compilation.options.front_ends:
         code = codegen(ctx, compilation, source, front, preprocessed[front.virtual])
+        messages += code.messages
         if code.ptx and not compilation.optix_ir:
             ptx[front.virtual] = code.ptx
         for arch in [] if compilation.optix_ir else assembled_archs(front):
-            assembled = assemble(ctx, compilation, source, arch, code.ptx)
+            assembled, more = assemble(ctx, compilation, source, arch, code.ptx)
+            messages += more
             if arch == front.virtual:
                 checks.append(assembled)
             else:
@@ -110,7 +137,16 @@ def compile_device(ctx, compilation, source, host_side = True):
         if front.ptx:
             by_arch[front.virtual] = code.ptx
             images.append((front.virtual, code.ptx))
-    return struct(by_arch = by_arch | cubins, checks = checks, cubins = cubins, images = images, ptx = ptx, stub = code.stub, stub_key = code.stub_key)
+    return struct(
+        by_arch = by_arch | cubins,
+        checks = checks,
+        cubins = cubins,
+        images = images,
+        messages = messages,
+        ptx = ptx,
+        stub = code.stub,
+        stub_key = code.stub_key,
+    )
 
 def bundle_source(ctx, compilation, source, device, output, **kwargs):
     """Declares a CudaBundle of what `compile_device` returned, and returns `output`."""
@@ -120,10 +156,12 @@ def bundle_source(ctx, compilation, source, device, output, **kwargs):
 
 def _compile_cuda(ctx, compilation, source):
     device = compile_device(ctx, compilation, source)
-    forms = compilation.toolchain.backend.compile_host(ctx, compilation, source, device)
+    forms, messages = compilation.toolchain.backend.compile_host(ctx, compilation, source, device)
     data_object = declare_for(ctx, source, source.basename + ".fatbin.o")
+    bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc, messages = device.messages + messages)
     return struct(
-        data_object = bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc),
+        data_object = data_object,
+        debugs_alone = any([word in ("-G", "--device-debug") for word in compilation.options.lists.get(PER_FILE, [])]),
         device = device,
         # Only whoever asks for this file runs its action.
         fatbin = bundle_source(ctx, compilation, source, device, declare_for(ctx, source, source.basename + ".fatbin")),
@@ -156,13 +194,14 @@ def compile_sources(ctx, compilation, sources):
       A list of CcCompilationOutputs, and for each CUDA source a struct of:
         source: the File;
         device: what `compile_device` returned;
+        debugs_alone: whether `per_file_copts` asks for its device code's debug information;
         forms: what `compile_host` returned, for each form of the host object;
         fatbin, data_object: the Files of its fatbin, bare and as an object;
         registered: a list with the File that lists what the host side registers, unless that check is off.
     """
     host = compilation.host
     objects = [in_both_forms(host, sources.objects)] + ([_compile_c(ctx, compilation, sources.c)] if sources.c else [])
-    units = [_compile_cuda(ctx, compilation, source) for source in sources.cuda]
+    units = [_compile_cuda(ctx, for_source(ctx, compilation, source), source) for source in sources.cuda]
     if units:
         forms = [form for unit in units for form in unit.forms]
         objects.append(cc_common.create_compilation_outputs(

@@ -1,4 +1,4 @@
-"""CudaInfo, and the output groups with the same files."""
+"""CudaInfo."""
 
 visibility("//cuda/...")
 
@@ -17,10 +17,3 @@ A `cuda_module` has a `fatbin` only if that is its kind, and otherwise `None`.""
 def source_info(source, device, fatbin):
     """Returns an item of `CudaInfo.sources`, given what `compile_device` returned."""
     return struct(cubins = device.cubins, fatbin = fatbin, ptx = device.ptx, source = source)
-
-def device_output_groups(info):
-    """Returns the output groups for a CudaInfo, as a dict."""
-    return {
-        "cubin": [file for source in info.sources for file in source.cubins.values()],
-        "ptx": [file for source in info.sources for file in source.ptx.values()],
-    }

@@ -1,5 +1,7 @@
 """What //tools/compdb needs to know about a target. It only refers to values that the target's actions hold anyway."""
 
+load("//cuda/private/archs:names.bzl", "version_of")
+
 visibility("//cuda/...")
 
 EditorInfo = provider(
@@ -14,6 +16,10 @@ EditorInfo = provider(
     },
 )
 
+def _own_archs(spec):
+    """An editor must parse a source even if this build does not compile it."""
+    return ["compute_" + version_of(spec.supported_archs[0].removesuffix("+"))]
+
 def editor_info(compilation):
     """Returns the EditorInfo for a compilation."""
     return EditorInfo(
@@ -22,5 +28,5 @@ def editor_info(compilation):
         local_defines = compilation.local_defines,
         options = compilation.options.lists,
         toolchain = compilation.toolchain,
-        virtual_archs = [front.virtual for front in compilation.options.front_ends],
+        virtual_archs = [front.virtual for front in compilation.options.front_ends] or _own_archs(compilation.spec),
     )

@@ -8,9 +8,9 @@ load(":header_owners.bzl", "owners_beneath", "public_headers")
 
 visibility("//cuda/...")
 
-def checked_headers(ctx, spec, sources):
+def checked_headers(ctx, spec, sources, options):
     """Returns the list of the headers that get actions of their own, given what `sort_sources` returned."""
-    if not is_on(ctx, "parse_headers") and not is_on(ctx, "layering_check"):
+    if not options.front_ends or not (is_on(ctx, "parse_headers") or is_on(ctx, "layering_check")):
         return []
     return {file: None for file in spec.hdrs + sources.headers if file.extension == "cuh" and not file.is_directory}.keys()
 
@@ -37,7 +37,7 @@ def check_headers(ctx, compilation, sources, public, host_side = True):
     Returns:
       A list of File, for the `_validation` output group.
     """
-    headers = checked_headers(ctx, compilation.spec, sources)
+    headers = checked_headers(ctx, compilation.spec, sources, compilation.options)
     sides = (["host"] if host_side else []) + [front.virtual for front in compilation.options.front_ends]
     checks = []
     if is_on(ctx, "parse_headers"):

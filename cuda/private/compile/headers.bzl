@@ -20,6 +20,11 @@ def _include_directories(ctx, attribute, includes):
         directories += [directory, paths.normalize(paths.join(ctx.bin_dir.path, directory))]
     return directories
 
+def _kind_of_includes(ctx):
+    """Bazel 9's cc_library gives -I for `includes`, unless a feature asks for -isystem as older ones give."""
+    is_plain = ctx.attr._includes_probe[CcInfo].compilation_context.includes and "system_include_paths" not in ctx.features
+    return "includes" if is_plain else "system_includes"
+
 def public_context(ctx, spec, host, private_headers = []):
     """Returns the CcCompilationContext of the target and its `deps`, without the toolkit's headers.
 
@@ -42,11 +47,10 @@ def public_context(ctx, spec, host, private_headers = []):
         private_hdrs = [file for file in private_headers if file.extension in _CPP_HEADERS],
         textual_hdrs = spec.textual_hdrs,
         defines = spec.defines,
-        system_includes = _include_directories(ctx, "includes", spec.includes),
         include_prefix = spec.include_prefix,
         strip_include_prefix = spec.strip_include_prefix,
         compilation_contexts = contexts,
-        **host.cc
+        **(host.cc | {_kind_of_includes(ctx): _include_directories(ctx, "includes", spec.includes)})
     )[0]
 
 def private_context(ctx, spec, public):

@@ -3,16 +3,18 @@
 The builder parses the options; see tools/internal/options. Only those that decide which actions exist are read here.
 """
 
+load("@bazel_skylib//lib:structs.bzl", "structs")
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:features.bzl", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/archs:front_ends.bzl", "apply_include_ptx", "parse_archs", "with_lto")
+load("//cuda/private/archs:supported.bzl", "check_pattern", "narrow")
 load(":spec.bzl", "new_spec")
 
 visibility("//cuda/...")
 
-FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "compile_memory_mb", "copts", "host_copts", "include_ptx", "lto"]}
+FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "compile_memory_mb", "copts", "host_copts", "include_ptx", "lto", "per_file_copts"]}
 
 _ARCH_FEATURES = {"arch_all": "all", "arch_all_major": "all-major", "arch_native": "native"}
 
@@ -36,20 +38,43 @@ def include_ptx_patterns(words):
             patterns.append(("no-" if name.startswith("--no-") else "") + value)
     return patterns
 
-def _front_ends(ctx, spec, toolchain):
+def toolkit_archs(toolchain):
+    """Returns what the functions of //cuda/private/archs need to know of a toolchain."""
+    tools = toolchain.tools
+    return struct(archs = tools.archs, default_arch = tools.default_arch, native_archs = toolchain.native_archs, version = tools.version)
+
+def front_ends_of(ctx, spec, toolchain):
+    """Returns the front ends that the build, or the target's `archs`, asks for.
+
+    Args:
+      ctx: The context of a rule that has `FLAG_ATTRS`.
+      spec: What the target asks for.
+      toolchain: The CUDA toolchain.
+
+    Returns:
+      A list; see archs/front_ends.bzl.
+    """
     where, text = "the archs attribute", ";".join(spec.archs)
     if not text:
         where, text = "--@rules_fatbin//cuda:archs", flag(ctx, "archs")
         text = text or ";".join([keyword for feature, keyword in _ARCH_FEATURES.items() if feature in ctx.features])
-    tools = toolchain.tools
-    toolkit = struct(archs = tools.archs, default_arch = tools.default_arch, native_archs = toolchain.native_archs, version = tools.version)
-    front_ends, error = parse_archs(text, toolkit)
+    front_ends, error = parse_archs(text, toolkit_archs(toolchain))
     if error:
         refuse(ctx, "{} Change {}, which is \"{}\".".format(error, where, text))
     patterns = flag(ctx, "include_ptx") + spec.include_ptx + include_ptx_patterns(flag(ctx, "copts") + spec.copts + spec.cxxopts)
     front_ends, error = apply_include_ptx(front_ends, patterns)
     if error:
         refuse(ctx, "in include_ptx, " + error)
+    return with_lto(front_ends) if spec.rdc and flag(ctx, "lto") else front_ends
+
+def _supported(ctx, spec, toolchain, front_ends):
+    errors = [check_pattern(pattern, toolchain.tools.archs) for pattern in spec.supported_archs]
+    if spec.supported_archs and not any(errors):
+        front_ends, error = narrow(front_ends, spec.supported_archs, toolkit_archs(toolchain))
+        errors = [error]
+    for error in errors:
+        if error:
+            refuse(ctx, "in supported_archs, " + error)
     return front_ends
 
 def _lists(ctx, spec, toolchain, host):
@@ -86,21 +111,23 @@ def target_options(ctx, spec, toolchain, host):
       host: The host toolchain.
 
     Returns:
-      A struct of `front_ends`; `rdc`, which an `lto_` arch implies; `lists`, a dict from the name of a list of
-      options to its words; `inputs`, the Files that those may name; and `links_openmp`.
+      A struct of `front_ends`, which `supported_archs` may have left empty; `asked`, the front ends before that; `rdc`, which
+      an `lto_` arch implies; `lists`, a dict from the name of a list of options to its words;
+      `inputs`, the Files that those may name; and `links_openmp`.
     """
-    front_ends, lists = _front_ends(ctx, spec, toolchain), _lists(ctx, spec, toolchain, host)
+    asked, lists = front_ends_of(ctx, spec, toolchain), _lists(ctx, spec, toolchain, host)
     return struct(
-        front_ends = with_lto(front_ends) if spec.rdc and flag(ctx, "lto") else front_ends,
+        asked = asked,
+        front_ends = _supported(ctx, spec, toolchain, asked),
         inputs = spec.inputs,
         links_openmp = _links_openmp(ctx, spec, lists),
         lists = lists,
-        rdc = spec.rdc or any([front.lto for front in front_ends]),
+        rdc = spec.rdc or any([front.lto for front in asked]),
     )
 
-def with_front_ends(options, front_ends, rdc):
-    """Returns what `target_options` did, for other front ends."""
-    return struct(front_ends = front_ends, inputs = options.inputs, links_openmp = options.links_openmp, lists = options.lists, rdc = rdc)
+def replace(fields, **changes):
+    """Returns a copy of a struct, with some fields changed."""
+    return struct(**(structs.to_dict(fields) | changes))
 
 def build_options(ctx, toolchain, host, *, virtual, rdc):
     """Returns the options of a target that has none of its own, and one virtual arch."""

@@ -29,12 +29,14 @@ _DEFAULTS = dict(
     precompiled_header = None,
     ptxasopts = [],
     rdc = False,
+    runtime = None,
     srcs = [],
     strip_include_prefix = "",
+    supported_archs = [],
     textual_hdrs = [],
 )
 
-_AS_WRITTEN = ["alwayslink", "archs", "deps", "implementation_deps", "include_prefix", "include_ptx", "rdc", "strip_include_prefix"]
+_AS_WRITTEN = ["alwayslink", "archs", "deps", "implementation_deps", "include_prefix", "include_ptx", "rdc", "runtime", "strip_include_prefix", "supported_archs"]
 
 def new_spec(**fields):
     """Returns a spec with the given fields, and the defaults for the others."""

@@ -40,7 +40,7 @@ def hidden_debug_info(spec, host):
         return NO_DEVICE_CODE
     return device_code(hidden_debug_info = [dep[CcInfo] for dep in spec.implementation_deps])
 
-def cc_info(ctx, spec, host, public, linking, hidden = []):
+def cc_info(ctx, spec, host, public, linking, hidden = [], without_deps = False):
     """Returns a CcInfo whose dependents see the runtime's headers too.
 
     Args:
@@ -50,11 +50,12 @@ def cc_info(ctx, spec, host, public, linking, hidden = []):
       public: The CcCompilationContext that dependents see.
       linking: The CcLinkingContext.
       hidden: For a program, the list of CcInfo that `hidden_debug_info` carried to it.
+      without_deps: Whether `linking` leaves out something that a dependency's CcInfo would bring back.
 
     Returns:
       A CcInfo.
     """
-    with_debug_info = [dep[CcInfo] for dep in spec.deps] + hidden if host.fission else []
+    with_debug_info = [dep[CcInfo] for dep in spec.deps] + hidden if host.fission and not without_deps else []
     return cc_common.merge_cc_infos(
         direct_cc_infos = [CcInfo(compilation_context = public, linking_context = linking)],
         cc_infos = with_debug_info + [CcInfo(compilation_context = ctx.attr._runtime[CcInfo].compilation_context)],

@@ -15,6 +15,7 @@ load("//cuda/private/actions:files.bzl", "declare")
 load("//cuda/private/actions:glue.bzl", "glue")
 load("//cuda/private/actions:plan.bzl", "plan_link")
 load("//cuda/private/actions:verify.bzl", "verify_link")
+load("//cuda/private/compile:options.bzl", "replace")
 load("//cuda/private/toolchain:host.bzl", "archive")
 load(":device_code.bzl", "NO_DEVICE_CODE", "device_code", "files_for", "merge", "seal_of")
 
@@ -31,16 +32,14 @@ def _archs(options):
     return reals, [front.virtual for front in options.front_ends if front.ptx]
 
 def _lacks(labels, has, arch):
-    what = "PTX for {}, which the driver would need to link the program for a newer GPU".format(arch) if arch.startswith("compute_") else arch
-    return "{} is built for {} and lacks {}. Add {} to its archs, or take it out of this target's.".format(
-        " and ".join(labels),
-        " ".join(has),
-        what,
-        arch,
-    )
+    what, more = arch, ""
+    if arch.startswith("compute_"):
+        what = "PTX for {}, which the driver would need to link the program for a newer GPU".format(arch)
+        more = " If its supported_archs rule that out, set include_ptx = [\"no-all\"] on this target."
+    return "{} is built for {} and lacks {}. Add {} to its archs, or take it out of this target's.{}".format(" and ".join(labels), " ".join(has), what, arch, more)
 
 def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
-    """Returns what `glue` does, and the Files for the `_validation` output group."""
+    """Returns what `glue` does, the Files for the `_validation` output group, and those of the linked cubins."""
 
     # With the flag set, prebuilt code may hold IR even if none of ours does.
     lto = code.has_ir or bool(code.prebuilt and ctx.attr._lto[BuildSettingInfo].value)
@@ -70,13 +69,14 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
     bundle(ctx, toolchain = toolchain, step = bundle_step, images = images, output = fatbin)
 
     checks = []
-    if code.registered and not errors and is_on(ctx, "cuda_verify"):
+    if (code.registered or code.registered_in_part) and not errors and is_on(ctx, "cuda_verify"):
         checked = {arch: depset([cubin]) for arch, cubin in images if arch in reals} | {arch: files_for(code, arch)[0] for arch in virtuals}
         checks.append(verify_link(ctx, directory = directory, code = code, images = checked, offered = offered))
 
     # As a validation, the check of an offer would run that link in every build.
     results += checks if offered else []
-    return glue(ctx, toolchain = toolchain, host = host, directory = directory, code = code, fatbin = fatbin, results = results, errors = errors), checks
+    linked = glue(ctx, toolchain = toolchain, host = host, directory = directory, code = code, fatbin = fatbin, results = results, errors = errors)
+    return linked, checks, [cubin for arch, cubin in images if arch in reals]
 
 def offer_link(ctx, code, *, toolchain, host, options):
     """Declares the link that a library offers.
@@ -91,9 +91,12 @@ def offer_link(ctx, code, *, toolchain, host, options):
     Returns:
       A LinkerInput, and `code` with the offer added.
     """
+
+    # Its dependencies may support more archs than it does.
+    options = replace(options, front_ends = options.asked)
     reals, virtuals = _archs(options)
-    errors = [_lacks([group.first_label], has, arch) for arch in reals + virtuals for has, group in files_for(code, arch)[1].items()]
-    linked, _ = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = "link", errors = errors[:1], offered = True)
+    errors = [_lacks([group.first_label], has, arch) for arch in reals + virtuals for has, group in files_for(code, arch)[1]]
+    linked, _, _ = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = "link", errors = errors[:1], offered = True)
     library = archive(host, ctx.label.name + ".dlink", linked.objects, alwayslink = False)
     file = library.pic_static_library or library.static_library
 
@@ -123,15 +126,15 @@ def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "l
 
     Returns:
       A struct of `linking_context`, which has this link and none that libraries offer; `code`, a
-      DeviceCodeInfo with nothing left to link; `claims`, as `glue` returns it, or None; and `checks`, for
-      the `_validation` output group.
+      DeviceCodeInfo with nothing left to link; `claims`, as `glue` returns it, or None; `checks`, for
+      the `_validation` output group; and `cubins`, the list of the linked ones.
     """
     if not code.covers:
-        return struct(checks = [], claims = None, code = seal_of(code), linking_context = linking_context)
+        return struct(checks = [], claims = None, code = seal_of(code), cubins = [], linking_context = linking_context)
     sealed = {label: None for label in code.sealed.to_list()}
     reals, virtuals = _archs(options)
     for arch in reals + virtuals:
-        for has, group in files_for(code, arch)[1].items():
+        for has, group in files_for(code, arch)[1]:
             labels = [label for label in group.labels.to_list() if label not in sealed]
             if labels:
                 refuse(ctx, _lacks(labels, has, arch))
@@ -142,9 +145,9 @@ def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "l
         for linker_input in linking_context.linker_inputs.to_list()
         if not (linker_input.additional_inputs and linker_input.additional_inputs[0] in offers)
     ]
-    checks, claims = [], None
+    checks, claims, cubins = [], None, []
     if [label for label in code.covers.to_list() if label not in sealed]:
-        linked, checks = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = directory, errors = [], offered = False)
+        linked, checks, cubins = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = directory, errors = [], offered = False)
         library = archive(host, "{}.d{}".format(ctx.label.name, directory), linked.objects, alwayslink = True)
         inputs.insert(0, cc_common.create_linker_input(owner = ctx.label, libraries = depset([library])))
         claims = linked.claims
@@ -152,5 +155,6 @@ def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "l
         checks = checks,
         claims = claims,
         code = seal_of(code),
+        cubins = cubins,
         linking_context = cc_common.create_linking_context(linker_inputs = depset(inputs, order = "topological")),
     )

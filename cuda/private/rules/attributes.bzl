@@ -15,6 +15,7 @@ def _deps(doc):
 
 _BASE_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
     "_enabled": attr.label(default = "//cuda/private:enabled"),
+    "_includes_probe": attr.label(default = "//cuda/private:includes_probe"),
     # An action may run the builder, a toolkit program and the C++ compiler, so all three need one execution platform.
     "_use_auto_exec_groups": attr.bool(default = False),
 }
@@ -67,6 +68,20 @@ arch, and not again for each source.""",
     "srcs": attr.label_list(
         doc = """Sources and private headers. `.cu`, `.cc`, `.cpp` and `.cxx` files compile as CUDA; C and assembly
 go to the C++ toolchain; objects and libraries are linked.""",
+        allow_files = True,
+    ),
+    "supported_archs": attr.string_list(
+        doc = """The archs that the sources are written for, such as `["sm_89+"]`, `["sm_80", "sm_86"]` or `["sm_90a"]`. They are compiled
+for those of the build's archs that are among these, or not at all; see [Architectures](archs.md#kernels-for-only-some-archs).""",
+    ),
+}
+
+# For the rules that end in a host link.
+RUNTIME_CHOICE_ATTRS = {
+    "runtime": attr.label(
+        doc = """The CUDA runtime of this link, such as `@cuda//:cuda_runtime_static`. It takes the place of `--@rules_fatbin//cuda:runtime`,
+and of any runtime that a dependency names. Nothing is compiled again.""",
+        # So that a word such as "static", which Bazel takes for a file, gets a message of ours.
         allow_files = True,
     ),
 }

@@ -3,12 +3,13 @@
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("//cuda/private:labels.bzl", "INNER_SUFFIX")
+load("//cuda/private/archs:conditions.bzl", "requires_any")
 load(":attributes.bzl", "COMPILE_ATTRS")
 load(":cuda_library.bzl", "cuda_program_code")
 
 visibility("//cuda/...")
 
-_CODE_ONLY = list(COMPILE_ATTRS) + ["alwayslink", "archs", "deps", "device_linkopts", "host_linkopts", "include_ptx", "rdc"]
+_CODE_ONLY = list(COMPILE_ATTRS) + ["alwayslink", "archs", "deps", "device_linkopts", "host_linkopts", "include_ptx", "rdc", "runtime"]
 
 _BOTH = [
     "additional_linker_inputs",
@@ -27,6 +28,10 @@ _BOTH = [
 ]
 
 def _program(cc_rule, name, kwargs, code_kwargs):
+    # Without its sources a program has no main, so Bazel should skip it. The conditions know only the build's archs.
+    required = None if kwargs.get("archs") else requires_any(kwargs.get("supported_archs"))
+    if required:
+        kwargs["target_compatible_with"] = (kwargs.get("target_compatible_with") or []) + required
     code_kwargs = {"alwayslink": True} | code_kwargs | {key: value for key, value in kwargs.items() if key in _CODE_ONLY + _BOTH and value != None}
 
     # A test's claim on a GPU must not make its compiles wait for one.

@@ -3,7 +3,7 @@
 load("//cuda/private:library.bzl", "build_library", "library_providers")
 load("//cuda/private/compile:sources.bzl", "check_suffixes")
 load("//cuda/private/compile:spec.bzl", "spec_of")
-load(":attributes.bzl", "COMMON_ATTRS", "COMPILE_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS")
+load(":attributes.bzl", "COMMON_ATTRS", "COMPILE_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS", "RUNTIME_CHOICE_ATTRS")
 load(":runfiles.bzl", "default_info")
 
 visibility("//cuda/...")
@@ -54,6 +54,6 @@ cuda_objects = rule(
 cuda_program_code = rule(
     doc = "The sources of a cuda_binary or cuda_test, with the device link of all that it depends on.",
     implementation = _program_code_impl,
-    attrs = _ATTRS | _RDC_ATTR | {"program_linkopts": attr.string_list(doc = "The program's own `linkopts`, which are only looked at here.")},
+    attrs = _ATTRS | _RDC_ATTR | RUNTIME_CHOICE_ATTRS | {"program_linkopts": attr.string_list(doc = "The program's own `linkopts`, which are only looked at here.")},
     **RULE_ARGUMENTS
 )

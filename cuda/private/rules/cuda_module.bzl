@@ -6,12 +6,13 @@ load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private:library.bzl", "settings_for")
 load("//cuda/private/actions:embed.bzl", "embed")
 load("//cuda/private/backends:backend.bzl", "notices_for")
-load("//cuda/private/compile:compilation.bzl", "bundle_source", "compile_device", "new_compilation")
-load("//cuda/private/compile:cuda_info.bzl", "CudaInfo", "device_output_groups", "source_info")
+load("//cuda/private/compile:compilation.bzl", "bundle_source", "compile_device", "for_source", "new_compilation")
+load("//cuda/private/compile:cuda_info.bzl", "CudaInfo", "source_info")
 load("//cuda/private/compile:editor.bzl", "editor_info")
 load("//cuda/private/compile:header_checks.bzl", "check_headers")
 load("//cuda/private/compile:headers.bzl", "public_context")
-load("//cuda/private/compile:options.bzl", "with_front_ends")
+load("//cuda/private/compile:options.bzl", "replace")
+load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
 load("//cuda/private/compile:sources.bzl", "check_suffixes", "sort_sources")
 load("//cuda/private/compile:spec.bzl", "spec_of")
 load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE")
@@ -51,40 +52,47 @@ def _embedded(ctx, host, module):
         ),
     )
 
+def _compile(ctx, spec, sources, module, *, toolchain, host, options):
+    """Writes the module, and returns the providers that describe it."""
+    source, is_fatbin = sources.cuda[0], ctx.attr.kind == "fatbin"
+    options = replace(options, front_ends = _front_ends(ctx, options.front_ends), rdc = spec.rdc)
+    public = public_context(ctx, spec, host, sources.headers)
+    settings = dict(host = host, options = options, public = public, toolchain = toolchain)
+    compilation = for_source(ctx, new_compilation(ctx, spec, sources, optix_ir = ctx.attr.kind == "optixir", holds_messages = is_fatbin, **settings), source)
+    device = compile_device(ctx, compilation, source, host_side = False)
+    if is_fatbin:
+        bundle_source(ctx, compilation, source, device, module, messages = device.messages)
+    else:
+        # PTX is left unchecked: OptiX resolves calls in it that ptxas would refuse.
+        ctx.actions.symlink(output = module, target_file = device.images[0][1])
+    info = CudaInfo(sources = [source_info(source, device, module if is_fatbin else None)])
+    checks = check_headers(ctx, compilation, sources, public, host_side = False) + notices_for(ctx, options)
+    return [info, OutputGroupInfo(_validation = checks, **device_output_groups(ctx, toolchain, info.sources)), editor_info(compilation)]
+
 def _cuda_module_impl(ctx):
     check_suffixes(ctx)
     spec = spec_of(ctx)
     settings = settings_for(ctx, spec)
-    host = settings["host"]
     sources = sort_sources(ctx, spec.srcs + ([spec.precompiled_header] if spec.precompiled_header else []))
     if len(sources.cuda) != 1 or sources.c or sources.objects or sources.libraries:
         refuse(ctx, "srcs must have one CUDA source, and otherwise only headers. For several, #include them from one file and list them in textual_hdrs.")
-    source = sources.cuda[0]
-    options = with_front_ends(settings["options"], _front_ends(ctx, settings["options"].front_ends), rdc = spec.rdc)
-    public = public_context(ctx, spec, host, sources.headers)
-    compilation = new_compilation(ctx, spec, sources, public = public, optix_ir = ctx.attr.kind == "optixir", **(settings | {"options": options}))
-    device = compile_device(ctx, compilation, source, host_side = False)
     module = ctx.outputs.out or ctx.actions.declare_file("{}.{}".format(ctx.label.name, ctx.attr.kind))
-    if ctx.attr.kind == "fatbin":
-        bundle_source(ctx, compilation, source, device, module)
+    if settings["options"].front_ends:
+        providers = _compile(ctx, spec, sources, module, **settings)
     else:
-        # PTX is left unchecked: OptiX resolves calls in it that ptxas would refuse.
-        ctx.actions.symlink(output = module, target_file = device.images[0][1])
-    info = CudaInfo(sources = [source_info(source, device, module if ctx.attr.kind == "fatbin" else None)])
-    checks = check_headers(ctx, compilation, sources, public, host_side = False) + notices_for(ctx, options)
-    return [
+        ctx.actions.write(module, "")
+        providers = [CudaInfo(sources = [])]
+    return providers + [
         DefaultInfo(files = depset([module]), runfiles = data_runfiles(ctx).merge(ctx.runfiles(files = [module]))),
-        _embedded(ctx, host, module) if ctx.attr.embed else CcInfo(),
+        _embedded(ctx, settings["host"], module) if ctx.attr.embed else CcInfo(),
         NO_DEVICE_CODE,
-        info,
-        OutputGroupInfo(_validation = checks, **device_output_groups(info)),
-        editor_info(compilation),
     ]
 
 cuda_module = rule(
     doc = """The device code of one source as a file, for `cuModuleLoad` or OptiX.
 
-List it in `data` to load it at run time, or set `embed` and list it in `deps`. Only the headers of its own `deps` are used.""",
+List it in `data` to load it at run time, or set `embed` and list it in `deps`. Only the headers of its own `deps` are used.
+If the build has none of its `supported_archs`, the file is empty.""",
     implementation = _cuda_module_impl,
     attrs = COMMON_ATTRS | COMPILE_ATTRS | {
         "conlyopts": attr.string_list(doc = "Ignored: a module has no sources in C."),

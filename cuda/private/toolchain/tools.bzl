@@ -11,6 +11,7 @@ ToolsInfo = provider(
     fields = {name: "File" for name in TOOL_NAMES} | {
         "archs": "list of str: the real archs that it supports, oldest first",
         "default_arch": "str: the oldest that it does not deprecate",
+        "nvdisasm": "File, or None",
         "version": "str: such as 13.0.88",
     },
 )
@@ -21,6 +22,7 @@ def _cuda_tools_impl(ctx):
         fail(("--@rules_fatbin//cuda:version is \"{}\", and the installed toolkit is {}. Drop the flag, point CUDA_PATH at " +
               "that version, or download it with cuda.redist_json.").format(wanted, ctx.attr.version))
     files = {name: getattr(ctx.file, name) for name in TOOL_NAMES}
+    files["nvdisasm"] = ctx.files.nvdisasm[0] if ctx.files.nvdisasm else None
     return [ToolsInfo(archs = ctx.attr.archs, default_arch = ctx.attr.default_arch, version = ctx.attr.version, **files)]
 
 cuda_tools = rule(
@@ -31,6 +33,7 @@ cuda_tools = rule(
         "archs": attr.string_list(doc = "The real archs that it supports, oldest first.", mandatory = True),
         "default_arch": attr.string(doc = "The arch of a build that names none.", mandatory = True),
         "installed": attr.bool(doc = "Whether to fail when `--@rules_fatbin//cuda:version` names another version."),
+        "nvdisasm": attr.label(doc = "That program, if the toolkit has it. Only the output group `sass` needs it.", allow_files = True),
         "version": attr.string(doc = "Such as `13.0.88`.", mandatory = True),
         "_version": attr.label(default = "//cuda:version"),
     },

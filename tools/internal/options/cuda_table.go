@@ -16,7 +16,8 @@ const (
 	useDlink   = "Use cuda_device_link."
 	removeIt   = "Remove it: " + rulesChooseFiles + "."
 	noObject   = "Remove it: with it nvcc writes no object that a program can use."
-	useOutputs = "Remove it, and build with --output_groups=ptx,cubin to get those files."
+	useOutputs = "Remove it, and build with --output_groups=ptx,cubin,sass,resources to get those files. " +
+		"For a cuda_binary or cuda_test, build the target NAME.cuda."
 )
 
 // Why an option is ignored.

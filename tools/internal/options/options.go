@@ -32,20 +32,21 @@ const (
 	CoptsFlag     Origin = "--@rules_fatbin//cuda:copts"
 	Copts         Origin = "copts"
 	Cxxopts       Origin = "cxxopts"
+	PerFile       Origin = "--@rules_fatbin//cuda:per_file_copts"
 	// ToolchainLast is what the C++ toolchain puts after a target's options, such as its sysroot.
 	ToolchainLast Origin = "the C++ toolchain's last flags"
 	PtxasOpts     Origin = "ptxasopts"
 )
 
 // order is the order of every command line. A target's macros and include directories follow Toolchain.
-var order = []Origin{Toolchain, BazelCopt, Precompiled, HostCoptsFlag, HostCopts, Features, CoptsFlag, Copts, Cxxopts, ToolchainLast, PtxasOpts}
+var order = []Origin{Toolchain, BazelCopt, Precompiled, HostCoptsFlag, HostCopts, Features, CoptsFlag, Copts, Cxxopts, PerFile, ToolchainLast, PtxasOpts}
 
 // IsGlobal reports whether Bazel gives the list to every C++ compile too.
 func (o Origin) IsGlobal() bool { return o == Toolchain || o == BazelCopt || o == ToolchainLast }
 
 // IsForCUDACompiler reports whether the list is written for nvcc or clang, and not for the host compiler.
 func (o Origin) IsForCUDACompiler() bool {
-	return o == Features || o == CoptsFlag || o == Copts || o == Cxxopts
+	return o == Features || o == CoptsFlag || o == Copts || o == Cxxopts || o == PerFile
 }
 
 // Route says which steps get an option.

@@ -15,7 +15,8 @@ const (
 	infoRegisterCount = 0x2f
 	compatArchOnly    = 0x09 // In .nv.compat.
 
-	sharedPrefix = ".nv.shared."
+	sharedPrefix     = ".nv.shared."
+	kernelInfoPrefix = ".nv.info."
 )
 
 func (f *elfFile) isCubin() bool { return elf.Machine(f.Machine) == elf.EM_CUDA }
@@ -52,6 +53,9 @@ func (i *Image) readCubin(cubin *elfFile) (err error) {
 		if !i.relocatable {
 			shared := resources.shared[name]
 			kernel.SharedBytes, kernel.StackBytes = &shared, resources.stack[uint32(index)]
+		}
+		if err := cubin.readCode(&kernel, symbol, resources.annotated[name], i.Arch); err != nil {
+			return err
 		}
 		i.Kernels = append(i.Kernels, kernel)
 	}
@@ -115,10 +119,11 @@ func (f *elfFile) isVariable(symbol elf.Sym64) bool {
 type resources struct {
 	registers, stack map[uint32]*uint64 // By symbol index.
 	shared           map[string]uint64  // By symbol.
+	annotated        map[string]*elf.Section64
 }
 
 func (f *elfFile) resources() (resources, error) {
-	found := resources{map[uint32]*uint64{}, map[uint32]*uint64{}, map[string]uint64{}}
+	found := resources{map[uint32]*uint64{}, map[uint32]*uint64{}, map[string]uint64{}, map[string]*elf.Section64{}}
 	for _, section := range f.sections {
 		if f.hasPrefix(section, sharedPrefix) {
 			name, err := f.sectionNames.at(section.Name)
@@ -126,6 +131,12 @@ func (f *elfFile) resources() (resources, error) {
 				return found, err
 			}
 			found.shared[name[len(sharedPrefix):]] = section.Size
+		} else if f.hasPrefix(section, kernelInfoPrefix) {
+			name, err := f.sectionNames.at(section.Name)
+			if err != nil {
+				return found, err
+			}
+			found.annotated[name[len(kernelInfoPrefix):]] = &section
 		}
 	}
 	return found, f.eachAttribute(".nv.info", func(id byte, value []byte) {
@@ -144,11 +155,15 @@ func (f *elfFile) resources() (resources, error) {
 // eachAttribute visits the records of a section, if it exists. A record is a form, an id, and two bytes
 // that are either the value or the length of the value that follows.
 func (f *elfFile) eachAttribute(name string, visit func(id byte, value []byte)) error {
-	const headSize, formSized = 4, 4
 	section, found := f.find(name)
 	if !found {
 		return nil
 	}
+	return f.eachAttributeOf(section, name, visit)
+}
+
+func (f *elfFile) eachAttributeOf(section elf.Section64, name string, visit func(id byte, value []byte)) error {
+	const headSize, formSized = 4, 4
 	data, err := f.contents(section, "section "+name)
 	if err != nil {
 		return err

@@ -96,6 +96,9 @@ type Kernel struct {
 	Registers   *uint64 // Per thread.
 	SharedBytes *uint64 // Static, per block.
 	StackBytes  *uint64 // Per thread.
+	CodeBytes   *uint64
+	// The spills are the widths of the instructions that move registers to and from the stack, as ptxas -v gives them.
+	SpillStoreBytes, SpillLoadBytes *uint64
 }
 
 var (

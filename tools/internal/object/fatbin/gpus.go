@@ -24,6 +24,8 @@ type Verdict struct {
 	Support Support
 	// Lacking has the indexes of the fatbins with nothing for that GPU, if other fatbins do have something.
 	Lacking []int
+	// Kernels counts the file's distinct kernels that this GPU has code for.
+	Kernels int
 }
 
 var exampleGPUs = map[Capability]string{
@@ -113,6 +115,7 @@ func (f *File) GPUs() []Capability {
 func (f *File) RunsOn(gpu Capability) Verdict {
 	verdict, best := Verdict{Support: Native}, NoSupport
 	relinkable := f.relinkableKernels(gpu)
+	running := map[string]bool{}
 	for index, fatbin := range f.Fatbins {
 		if !f.decides(fatbin) {
 			continue
@@ -121,15 +124,39 @@ func (f *File) RunsOn(gpu Capability) Verdict {
 		if support < ByJIT && fatbin.hasOnly(relinkable) {
 			support = ByJIT
 		}
+		for _, image := range fatbin.Images {
+			for _, kernel := range image.Kernels {
+				if support > NoSupport && (image.support(gpu) == support || relinkable[kernel.Symbol]) {
+					running[kernel.Symbol] = true
+				}
+			}
+		}
 		if support == NoSupport {
 			verdict.Lacking = append(verdict.Lacking, index)
 		}
 		verdict.Support, best = min(verdict.Support, support), max(best, support)
 	}
+	verdict.Kernels = len(running)
 	if best == NoSupport {
 		verdict.Lacking = nil
 	}
 	return verdict
+}
+
+// KernelCount returns the number of distinct kernels in the fatbins that decide where the file runs.
+func (f *File) KernelCount() int {
+	kernels := map[string]bool{}
+	for _, fatbin := range f.Fatbins {
+		if !f.decides(fatbin) {
+			continue
+		}
+		for _, image := range fatbin.Images {
+			for _, kernel := range image.Kernels {
+				kernels[kernel.Symbol] = true
+			}
+		}
+	}
+	return len(kernels)
 }
 
 // relinkableKernels returns the kernels that the driver can get by repeating the device link at load time.
