@@ -30,9 +30,22 @@ def _clang_of_target(target):
         fail("--@rules_fatbin//cuda:clang is {}, which is not a program and has no file called clang or clang++. Name one that is or has.".format(target.label))
     return program, depset([program], transitive = [info.files, info.default_runfiles.files])
 
+def _words(text):
+    return "".join([c if c.isalpha() else " " for c in text.elems()]).split(" ")
+
+def _is_clang(toolchain, path):
+    """A rule-based toolchain names no compiler. Zig's says that it is clang, but takes none of clang's options for CUDA."""
+    in_toolchain = path if not path.startswith("/") else path.rpartition("/")[2]
+    if "zig" in _words(in_toolchain) or any([file.basename == "zig" for file in toolchain.all_files.to_list()]):
+        return False
+    return toolchain.compiler == "clang" or toolchain.compiler not in ("gcc", "clang-cl") and "clang" in _words(path.rpartition("/")[2])
+
 def _clang_of_cc_toolchain(ctx, toolchain):
+    """Returns what `find_clang` does, or None if the compiler is another."""
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
     path = cc_common.get_tool_for_action(feature_configuration = features, action_name = ACTION_NAMES.cpp_compile)
+    if not _is_clang(toolchain, path):
+        return None
     declared = [file for file in toolchain.all_files.to_list() if file.path == path]
     return declared[0] if declared else path, toolchain.all_files
 
@@ -47,9 +60,10 @@ def find_clang(ctx):
     """
     if _DefaultClangInfo not in ctx.attr.clang:
         return _clang_of_target(ctx.attr.clang)
-    default, cc_toolchain = ctx.attr.clang[_DefaultClangInfo], find_cc_toolchain(ctx)
-    if default.prefer_cc_toolchain and cc_toolchain.compiler == "clang":
-        return _clang_of_cc_toolchain(ctx, cc_toolchain)
+    default = ctx.attr.clang[_DefaultClangInfo]
+    found = default.prefer_cc_toolchain and _clang_of_cc_toolchain(ctx, find_cc_toolchain(ctx))
+    if found:
+        return found
     if not default.clang:
         fail(default.problem)
     return _clang_of_target(default.clang)

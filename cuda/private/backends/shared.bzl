@@ -9,7 +9,8 @@ load(":backend.bzl", "SharedInfo")
 
 visibility("//cuda/...")
 
-_FOREIGN = ("warning: a CUDA target depends on a library that the real rules_cuda compiles, with a toolkit and archs of its own. " +
+_FOREIGN = ("warning: a CUDA target depends on a library that the real rules_cuda compiles, or a second copy of these rules, " +
+            "with a toolkit and archs of its own. " +
             "So the program may lack kernels for your GPUs. Make rules_fatbin override the module rules_cuda, as docs/migrating.md shows. " +
             "`bazel mod explain rules_cuda` lists the modules that use it.")
 

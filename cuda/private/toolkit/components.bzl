@@ -1,40 +1,41 @@
 """The parts that NVIDIA ships a toolkit in, and which target of `@cuda` comes from which."""
 
-load(":libraries.bzl", "LIBRARIES")
+load("//cuda/private/toolkit/headers:headers.bzl", "PRODUCT_HEADERS")
+load(":libraries.bzl", "IF_PRESENT", "LIBRARIES", "first_header")
 
 visibility("//cuda/...")
 
 def _component(keys, header = None):
-    """`keys` are its names in a manifest, newest first. `header` shows that it is installed."""
+    """`keys` are its names in CUDA's manifest, newest first. `header` shows that it is installed."""
     return struct(header = header, keys = keys)
 
-COMPONENTS = {
+_LIBRARY_KEYS = {name: "lib" + name for name in "cublas cufft cufile curand cusolver cusparse npp nvfatbin nvjitlink nvjpeg nvptxcompiler".split(" ")} | {
+    "cupti": "cuda_cupti",
+    "nvml": "cuda_nvml_dev",
+    "nvrtc": "cuda_nvrtc",
+    "nvtx": "cuda_nvtx",
+    "profiler_api": "cuda_profiler_api",
+}
+
+COMPONENTS = {name: _component([key], first_header(name)) for name, key in _LIBRARY_KEYS.items()} | {
+    name: _component([], first_header(name))
+    for name in PRODUCT_HEADERS
+} | {
     "cccl": _component(["cccl", "cuda_cccl"], "nv/target"),
+    # Where NVIDIA packs no forward-compatibility driver by itself, the same libraries are in the whole driver's archive.
+    "compat": _component(["cuda_compat", "nvidia_driver"]),
     "crt": _component(["cuda_crt"], "crt/host_config.h"),
-    "cublas": _component(["libcublas"], "cublas_v2.h"),
     "cudart": _component(["cuda_cudart"], "cuda_runtime.h"),
-    "cudnn": _component([], "cudnn.h"),
-    "cufft": _component(["libcufft"], "cufft.h"),
-    "cufile": _component(["libcufile"], "cufile.h"),
     "culibos": _component(["cuda_culibos"]),
-    "cupti": _component(["cuda_cupti"], "cupti.h"),
-    "curand": _component(["libcurand"], "curand.h"),
-    "cusolver": _component(["libcusolver"], "cusolverDn.h"),
-    "cusparse": _component(["libcusparse"], "cusparse.h"),
-    "nccl": _component([], "nccl.h"),
-    "npp": _component(["libnpp"], "npp.h"),
+    "cuobjdump": _component(["cuda_cuobjdump"]),
+    "cuxxfilt": _component(["cuda_cuxxfilt"]),
     "nvcc": _component(["cuda_nvcc"]),
-    "nvfatbin": _component(["libnvfatbin"], "nvFatbin.h"),
+    "nvdisasm": _component(["cuda_nvdisasm"]),
     "nvidia_fs": _component(["nvidia_fs"]),
-    "nvjitlink": _component(["libnvjitlink"], "nvJitLink.h"),
-    "nvjpeg": _component(["libnvjpeg"], "nvjpeg.h"),
-    "nvml": _component(["cuda_nvml_dev"], "nvml.h"),
     "nvprof": _component(["cuda_nvprof"]),
-    "nvptxcompiler": _component(["libnvptxcompiler"], "nvPTXCompiler.h"),
-    "nvrtc": _component(["cuda_nvrtc"], "nvrtc.h"),
-    "nvtx": _component(["cuda_nvtx"], "nvtx3/nvToolsExt.h"),
+    "nvprune": _component(["cuda_nvprune"]),
     "nvvm": _component(["libnvvm"]),
-    "profiler_api": _component(["cuda_profiler_api"], "cuda_profiler_api.h"),
+    "sanitizer": _component(["cuda_sanitizer_api"]),
 }
 
 # CUDA 13 split each of these from another component.
@@ -55,12 +56,29 @@ PROGRAMS = {
     "ptxas": "bin/ptxas",
 }
 
+# The programs that users run, each with its component and its path.
+RUNNABLE = {
+    "compute-sanitizer": struct(component = "sanitizer", path = "compute-sanitizer/compute-sanitizer"),
+    "cu++filt": struct(component = "cuxxfilt", path = "bin/cu++filt"),
+    "cuobjdump": struct(component = "cuobjdump", path = "bin/cuobjdump"),
+    "nvdisasm": struct(component = "nvdisasm", path = "bin/nvdisasm"),
+    "nvprune": struct(component = "nvprune", path = "bin/nvprune"),
+}
+
 # Each maps a target to its component.
 EXEC_TARGETS = {name: "nvvm" if path.startswith("nvvm/") else "nvcc" for name, path in PROGRAMS.items()} | {
     "compiler_root": "nvcc",
     "tools": "nvcc",
+    "tools.nvdisasm" + IF_PRESENT: "nvdisasm",
 }
-TARGETS = {name: library.component for name, library in LIBRARIES.items()} | {
+TARGETS = {name: each.component for name, each in (LIBRARIES | RUNNABLE).items()} | {
+    name + IF_PRESENT: LIBRARIES[name].component
+    for library in LIBRARIES.values()
+    for name in library.loads
+} | {
+    "cuda_compat": "compat",
+    "nvdisasm" + IF_PRESENT: "nvdisasm",
+} | {
     component + suffix: component
     for component in COMPONENTS
     for suffix in ["_all_files", "_headers", "_license"]

@@ -1,6 +1,7 @@
 """The targets of `@cuda`: aliases that pick a repository by version and platform, so that Bazel fetches no other."""
 
 load(":components.bzl", "COMPONENTS", "EXEC_TARGETS", "FORMER_HOMES", "PLATFORMS", "TARGETS")
+load(":libraries.bzl", "IF_PRESENT")
 load(":library_rule.bzl", "toolkit_library")
 load(":unavailable.bzl", "unavailable")
 
@@ -17,18 +18,22 @@ def _missing(message):
     return name
 
 def _actual(name, component, version, platform, repositories):
-    if not repositories:
-        return _missing("CUDA {} is not declared for {}. Add that to the platforms of its cuda.redist_json.".format(version, platform))
     repository = repositories.get(component) or repositories.get(FORMER_HOMES.get(component))
     if repository:
         return "@{}//:{}".format(repository, name)
-    advice = "Add it to the components of its cuda.redist_json, or declare" if COMPONENTS[component].keys else "NVIDIA ships it apart from the toolkit: declare"
-    return _missing("CUDA {} is declared without the component \"{}\". {} a cuda.component and name it in cuda.toolkit's components_mapping.".format(version, component, advice))
+    if name.endswith(IF_PRESENT):
+        return "nothing" + IF_PRESENT
+    if not repositories:
+        return _missing("CUDA {} is not declared for {}. Add that to the platforms of its cuda.redist_json.".format(version, platform))
+    advice = "Add it to the components of its cuda.redist_json, or declare a cuda.component and name it in cuda.toolkit's components_mapping."
+    if not COMPONENTS[component].keys:
+        advice = "NVIDIA ships it apart from the toolkit: add cuda.library(name = \"{}\", ...) to MODULE.bazel.".format(component)
+    return _missing("CUDA {} is declared without the component \"{}\". {}".format(version, component, advice))
 
 def _by_platform(name, component, version, toolkit):
     settings = ["runs_on_", "forced_to_"] if name in EXEC_TARGETS else ["is_"]
     choices = {
-        Label(":" + setting + platform): _actual(name, component, version, platform, toolkit.get(platform))
+        Label(":" + setting + platform): _actual(name, component, version, platform, toolkit.get(platform, {}))
         for platform in PLATFORMS
         for setting in settings
     }
@@ -47,6 +52,7 @@ def _version_settings(versions):
 
 def _aliases(toolkits):
     versions = _version_settings(list(toolkits))
+    unavailable("nothing" + IF_PRESENT, "")
     unavailable("unknown_version", ("--@rules_fatbin//cuda:version is \"%{{version}}\", and MODULE.bazel declares only {}. " +
                                     "Choose one of those, or add a cuda.redist_json for it.").format(", ".join(toolkits)))
     unavailable("unsupported_platform", "rules_fatbin builds only on Linux and for Linux, not Windows or macOS, with the CPU x86_64 or aarch64. " +

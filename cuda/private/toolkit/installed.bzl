@@ -4,6 +4,7 @@ load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES")
 load(":components.bzl", "EXEC_TARGETS", "PROGRAMS", "TARGETS")
 load(":layouts.bzl", "toolkit_files")
 load(":probe.bzl", "probe")
+load(":releases.bzl", "note_if_newer")
 load(":targets.bzl", "toolkit_build_file")
 load(":unavailable.bzl", "unavailable_build_file")
 
@@ -48,11 +49,15 @@ def _link_toolkit(rctx, root, problem):
     for path, file in files.items():
         if file.exists:
             rctx.symlink(file, path)
+        else:
+            rctx.watch(file)
     if not native:
         return None, None
     nvcc, ptxas = files[PROGRAMS["nvcc"]], files[PROGRAMS["ptxas"]]
     rctx.watch(nvcc)
     facts, problem = probe(rctx, nvcc, ptxas)
+    if facts:
+        note_if_newer(facts["version"], probed = True)
     return facts and facts | {"installed": True}, problem
 
 def _installed_toolkit_impl(rctx):
@@ -61,9 +66,14 @@ def _installed_toolkit_impl(rctx):
     if problem:
         build = unavailable_build_file(list(TARGETS | EXEC_TARGETS), "No usable CUDA toolkit was found: {} {}".format(problem, _ADVICE))
     else:
-        build = toolkit_build_file({"advice": "Install it there, or download it; see docs/toolkits.md.", "what": "the toolkit in {}".format(root)}, facts)
+        build = toolkit_build_file({
+            "advice": "Install it there, or download it; see docs/toolkits.md.",
+            "product_advice": "Install it there, or download it with cuda.library; see docs/libraries.md.",
+            "what": "the toolkit in {}".format(root),
+        }, facts)
     rctx.file("BUILD.bazel", _FOUND.format(build, not problem))
     rctx.file("versions.bzl", "VERSIONS = {}\n".format([facts["version"]] if facts else []))
+    rctx.file("toolkit.json", json.encode({"problem": problem, "version": facts and facts["version"]}))
 
 installed_toolkit = repository_rule(
     doc = "Never fails: without a toolkit, its targets do.",

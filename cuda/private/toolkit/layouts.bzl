@@ -1,6 +1,6 @@
 """Where an installed toolkit keeps its files, in NVIDIA's, conda's and Debian's layouts."""
 
-load(":components.bzl", "COMPONENTS", "PROGRAMS")
+load(":components.bzl", "COMPONENTS", "PROGRAMS", "RUNNABLE")
 load(":libraries.bzl", "LIBRARIES")
 
 visibility("//cuda/...")
@@ -20,7 +20,10 @@ _HEADER_PREFIXES = tuple("""cooperative_groups cublas cuda cudnn cufft cufile cu
 generated_nvtx nccl npp nvperf_ nvToolsExt sm_ surface_ texture_ vector_""".replace("\n", " ").split(" "))
 
 # NVIDIA ships these apart from the toolkit, so they may be in the prefix around it.
-_SEPARATE_PRODUCTS = ("cudnn", "nccl")
+_SEPARATE_PRODUCTS = ("NvInfer", "NvOnnx", "cudnn", "cudss", "cusparseLt", "cutensor", "nccl", "nvinfer", "nvonnxparser", "nvshmem")
+
+# NVSHMEM's headers include these, whose names say nothing of whose they are.
+_NVSHMEM_DIRECTORIES = ["bootstrap_device_host", "device", "device_host", "device_host_transport", "host", "non_abi"]
 
 _LIBRARY_PREFIXES = tuple(["lib" + file.removesuffix("*") for library in LIBRARIES.values() for file in library.files + library.optional])
 
@@ -41,10 +44,10 @@ def _anything(_name):
     return True
 
 def _is_header(name):
-    return name in _HEADER_NAMES or name.startswith(_HEADER_PREFIXES)
+    return name in _HEADER_NAMES or name.startswith(_HEADER_PREFIXES + _SEPARATE_PRODUCTS)
 
 def _is_library(name):
-    return name.startswith(_LIBRARY_PREFIXES)
+    return name.startswith(_LIBRARY_PREFIXES) or _is_separate(name)
 
 def _is_separate(name):
     return name.removeprefix("lib").startswith(_SEPARATE_PRODUCTS)
@@ -57,7 +60,10 @@ def _files(rctx, directories):
         for name in _WATCHED.get(destination, []):
             if directory.exists and wanted(name.partition("/")[0]) and not directory.get_child(name).exists:
                 rctx.watch(directory.get_child(name))
-        for name, entry in _entries(directory, wanted).items():
+        entries = _entries(directory, wanted)
+        if "nvshmem.h" in entries:
+            entries |= _entries(directory, lambda name: name in _NVSHMEM_DIRECTORIES)
+        for name, entry in entries.items():
             files.setdefault(destination + "/" + name, entry)
     return files
 
@@ -81,7 +87,8 @@ def _debian(rctx, usr, platform, native):
         "nvvm/lib64/libnvvm.so": lib.get_child("libnvvm.so"),
         "nvvm/libdevice/libdevice.10.bc": own.get_child("libdevice/libdevice.10.bc"),
     }
-    return files | ({path: moved.get(path) or usr.get_child(path) for path in PROGRAMS.values()} if native else {})
+    runnable = {program.path: usr.get_child("bin", name) for name, program in RUNNABLE.items()}
+    return files | ({path: moved.get(path) or usr.get_child(path) for path in PROGRAMS.values()} | runnable if native else {})
 
 def _nvidia_or_conda(rctx, root, platform, native):
     targets = []
@@ -103,14 +110,18 @@ def _nvidia_or_conda(rctx, root, platform, native):
     directories += [
         ("include", root.get_child("extras/CUPTI/include"), _anything),
         ("lib", root.get_child("extras/CUPTI/lib64"), _is_library),
+        ("compat", root.get_child("compat"), _anything),
+        ("compat", root.get_child("cuda-compat"), _anything),
+        ("compute-sanitizer", root.get_child("compute-sanitizer"), _anything),
         ("nvvm/include", root.get_child("nvvm/include"), _anything),
         ("nvvm/lib64", root.get_child("nvvm/lib64"), _is_library),
     ]
 
-    # Distributions' packages put cuDNN and NCCL in /usr, beside a toolkit in /usr/local.
+    # Distributions' packages put cuDNN and the like in /usr, beside a toolkit in /usr/local.
     for prefix in [root] + ([root.dirname.dirname] if root.dirname.basename == "local" else []):
         directories += _shared_prefix(prefix, platform, native, _is_separate, _is_separate)
-    return _files(rctx, directories) | {path: root.get_child(path) for path in PROGRAMS.values()} | {"LICENSE": root.get_child("EULA.txt")}
+    programs = PROGRAMS.values() + [program.path for program in RUNNABLE.values()]
+    return _files(rctx, directories) | {path: root.get_child(path) for path in programs} | {"LICENSE": root.get_child("EULA.txt")}
 
 def _debian_prefix(root):
     # CUDA_PATH may be /usr, /usr/lib/cuda or /usr/lib/nvidia-cuda-toolkit.

@@ -16,7 +16,7 @@ def _library_to_link(ctx, file):
         feature_configuration = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain),
         dynamic_library = file,
         # NVIDIA's libraries look for each other beside themselves. cc_library would give each its own directory.
-        dynamic_library_symlink_path = "cuda_toolkit/" + file.basename,
+        dynamic_library_symlink_path = ctx.attr.directory + "/" + file.basename,
     )
 
 def _toolkit_library_impl(ctx):
@@ -26,16 +26,20 @@ def _toolkit_library_impl(ctx):
         user_link_flags = ctx.attr.linkopts,
     )
     own = CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([linker_input])))
+    runfiles = ctx.runfiles([_library_to_link(ctx, file).dynamic_library for file in ctx.files.plugins])
+    runfiles = runfiles.merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])
 
     # As direct ones, the headers of deps pass a user's layering check.
-    return [DefaultInfo(files = depset(ctx.files.srcs)), cc_common.merge_cc_infos(direct_cc_infos = [own] + [dep[CcInfo] for dep in ctx.attr.deps])]
+    return [DefaultInfo(files = depset(ctx.files.srcs), runfiles = runfiles), cc_common.merge_cc_infos(direct_cc_infos = [own] + [dep[CcInfo] for dep in ctx.attr.deps])]
 
 toolkit_library = rule(
     doc = "Prebuilt libraries, with the headers and libraries of `deps`.",
     implementation = _toolkit_library_impl,
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
+        "directory": attr.string(doc = "Where programs find the shared libraries, in Bazel's directory for those.", default = "cuda_toolkit"),
         "linkopts": attr.string_list(),
+        "plugins": attr.label_list(doc = "Shared libraries that are put there and not linked.", allow_files = True),
         "srcs": attr.label_list(allow_files = True),
     },
     fragments = ["cpp"],

@@ -16,12 +16,44 @@ _RELEASES = [
     ([12, 8], _MAXWELL_TO_HOPPER + _forms([100, 101, 120], ["a"]), "75"),
     ([12, 9], _MAXWELL_TO_HOPPER + _forms([100, 101, 103, 120, 121], ["a", "f"]), "75"),
     ([13, 0], _TURING_TO_HOPPER + " 88" + _forms([100, 103, 110, 120, 121], ["a", "f"]), "75"),
+    ([13, 4], _TURING_TO_HOPPER + " 88" + _forms([100, 103, 107, 110, 120, 121], ["a", "f"]), "75"),
 ]
+
+_NEWEST_KNOWN = [13, 5]
 
 def version_key(version):
     """Returns the numbers of a version such as 13.0.2, or [] if it is not one."""
     parts = version.partition("-")[0].split(".")
     return [int(part) for part in parts] if len(parts) > 1 and all([part.isdigit() for part in parts]) else []
+
+def best_variant(names, version):
+    """Chooses among builds of a library.
+
+    Args:
+      names: Such as "cuda12" and "cuda13.1". Others are passed over.
+      version: The toolkit's version.
+
+    Returns:
+      The newest name that is for the toolkit's major version and for no later minor one, or None.
+    """
+    toolkit = version_key(version)
+    built_for = {name: version_key(name.removeprefix("cuda") + ".0")[:2] for name in names if name.startswith("cuda")}
+    suitable = [name for name, key in built_for.items() if key and key[0] == toolkit[0] and key <= toolkit]
+    return sorted(suitable, key = built_for.get)[-1] if suitable else None
+
+def note_if_newer(version, probed):
+    """Prints a notice if a toolkit is newer than the table. A repository rule calls this, so it appears once.
+
+    Args:
+      version: Such as 13.0.88.
+      probed: Whether its own programs said which archs it has.
+    """
+    if version_key(version)[:2] > _NEWEST_KNOWN:
+        known = "{}.{}".format(*_NEWEST_KNOWN)
+        effect = "@rules_fatbin//cuda/archs may lack its new archs" if probed else "its programs cannot run here, so it is taken to have the archs of " + known
+
+        # buildifier: disable=print
+        print("note: CUDA {} is newer than {}, the newest that rules_fatbin knows. It is used all the same, but {}.".format(version, known, effect))
 
 def release_facts(version):
     """Looks a release up.

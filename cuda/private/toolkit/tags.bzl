@@ -1,4 +1,4 @@
-"""The tags of the module extension. They are rules_cuda's."""
+"""The tags of the module extension. All but `library` are rules_cuda's."""
 
 visibility("//cuda/...")
 
@@ -42,4 +42,25 @@ _component = tag_class(
     },
 )
 
-TAG_CLASSES = {"component": _component, "redist_json": _redist_json, "toolkit": _toolkit}
+_library = tag_class(
+    doc = """Downloads a library that NVIDIA ships apart from the toolkit, in the build that suits the platform and the toolkit.
+See [NVIDIA's other libraries](libraries.md).""",
+    attrs = _DIGEST | {
+        "cuda": attr.string(doc = "The CUDA version that this is for, such as `13` or `12.8`. With a manifest, leave it out unless each toolkit needs another `version`."),
+        "name": attr.string(doc = "`cudnn`, `cudss`, `cusparselt`, `cutensor`, `nccl`, `nvshmem` or `tensorrt`. That is also its target in `@cuda`.", mandatory = True),
+        "platform": attr.string(doc = "If set, `urls` are those of one archive for this platform, such as `linux-x86_64`, and not of a manifest."),
+        "strip_prefix": attr.string(doc = "With `platform`, the directory in the archive that has `include` and `lib`."),
+        "urls": attr.string_list(doc = "Mirrors of the manifest, which are tried before NVIDIA's site; or with `platform`, of the archive."),
+        "version": attr.string(doc = "The version in the name of the manifest, such as `9.13.0`."),
+    },
+)
+
+_local_toolchain = tag_class(
+    doc = "The name that `toolkit` had in rules_cuda 0.2, which some modules in the registry still use.",
+    attrs = {
+        "name": attr.string(doc = "The repository's name.", default = "local_cuda"),
+        "toolkit_path": attr.string(doc = "As for `toolkit`."),
+    },
+)
+
+TAG_CLASSES = {"component": _component, "library": _library, "local_toolchain": _local_toolchain, "redist_json": _redist_json, "toolkit": _toolkit}

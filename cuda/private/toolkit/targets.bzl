@@ -8,9 +8,10 @@ load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//cuda/private/rules:cuda_import.bzl", "cuda_import")
 load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES", "cuda_tools")
-load(":components.bzl", "COMPONENTS", "PROGRAMS")
-load(":libraries.bzl", "LIBRARIES")
+load(":components.bzl", "COMPONENTS", "PROGRAMS", "RUNNABLE")
+load(":libraries.bzl", "IF_PRESENT", "LIBRARIES")
 load(":library_rule.bzl", "toolkit_library")
+load(":program_rule.bzl", "toolkit_program")
 load(":unavailable.bzl", "unavailable")
 
 # Repositories that the module extension makes load this file.
@@ -37,10 +38,20 @@ def _optional_files(library, index):
         if name == wanted or (wanted.endswith("*") and name.startswith(wanted[:-1]) and name.endswith(".so"))
     ]
 
+def _sonames(paths):
+    """Returns, of the names of each shared library, the shortest one that has a version."""
+    index = {}
+    for path in sorted(paths, key = lambda path: (path.endswith(".so"), len(path))):
+        index.setdefault(path.partition(".so")[0], path)
+    return index.values()
+
 def _lacks(name, missing, origin):
     """Declares an unavailable target if anything is missing, and returns whether it did."""
     if missing:
-        unavailable(name, "@cuda//:{} is not installed: {} lacks {}. {}".format(name, origin["what"], ", ".join(missing), origin["advice"]))
+        advice = origin["advice"]
+        if name in LIBRARIES and not COMPONENTS[LIBRARIES[name].component].keys:
+            advice = origin.get("product_advice", advice)
+        unavailable(name, "@cuda//:{} is not installed: {} lacks {}. {}".format(name, origin["what"], ", ".join(missing), advice))
     return bool(missing)
 
 def _missing_headers(wanted, headers):
@@ -50,9 +61,12 @@ def _library_target(name, library, *, index, headers, origin):
     stubs = _glob("lib/stubs/lib{}.so".format(library.stub)) if library.stub else []
     missing = ["lib" + file for file in library.files + [library.relocatable] if file and file not in index]
     missing += ["stubs/lib{}.so".format(library.stub)] if library.stub and not stubs else []
-    if _lacks(name, missing + _missing_headers([library.header, COMPONENTS[library.component].header], headers), origin):
+    missing += _missing_headers([library.header, COMPONENTS[library.component].header], headers)
+    if not _lacks(name + IF_PRESENT, missing, origin):
+        native.alias(name = name + IF_PRESENT, actual = name)
+    if _lacks(name, missing, origin):
         return
-    deps = ["@cuda//:" + need for need in library.needs + ["cuda_headers"]]
+    deps = ["@cuda//:" + need for need in library.needs + [each + IF_PRESENT for each in library.loads] + ["cuda_headers"]]
     if stubs:
         cc_import(name = name + ".stub", interface_library = stubs[0], system_provided = True)
         deps.insert(0, name + ".stub")
@@ -63,15 +77,39 @@ def _library_target(name, library, *, index, headers, origin):
         name = name,
         srcs = [index[file] for file in library.files] + _optional_files(library, index),
         linkopts = library.linkopts,
+        plugins = _sonames(_glob(*["lib/{}*.so*".format(prefix) for prefix in library.plugins])),
         deps = [":headers"] + deps,
     )
+
+def _compat_target(name, origin):
+    if not _lacks(name, [] if _glob("compat/libcuda.so.1") else ["compat/libcuda.so.1"], origin):
+        toolkit_library(
+            name = name,
+            # All are linked, since the driver looks for the others only where the system's would be.
+            srcs = _sonames(_glob("compat/libcuda.so.*", *["compat/libnvidia-{}*.so.*".format(part) for part in ["gpucomp", "nvvm", "ptxjitcompiler"]])),
+            # Beside the other libraries, programs that did not ask for it would find it too.
+            directory = name,
+            deps = ["@cuda//:cuda_headers"],
+        )
+
+def _runnable_targets(origin):
+    for name, program in RUNNABLE.items():
+        if not _lacks(name, [] if _glob(program.path) else [program.path], origin):
+            toolkit_program(
+                name = name,
+                data = native.glob([name + "/*"], allow_empty = True),
+                on_path = ["@cuda//:nvdisasm" + IF_PRESENT] if name == "cuobjdump" else [],
+                program = program.path,
+            )
+    for name in ["nvdisasm", "tools.nvdisasm"]:
+        native.filegroup(name = name + IF_PRESENT, srcs = _glob(RUNNABLE["nvdisasm"].path))
 
 def toolkit_targets(name, origin, facts = None):
     """Declares the targets.
 
     Args:
       name: The name of the target that has the programs.
-      origin: For messages, a dict of `what` these files are and `advice` on getting more.
+      origin: For messages, a dict of `what` these files are, `advice` on getting more, and perhaps `product_advice`.
       facts: What `probe` returned, if nvcc is here.
     """
     headers = {path: None for path in _glob("include/**", "nvvm/include/**")}
@@ -79,6 +117,8 @@ def toolkit_targets(name, origin, facts = None):
         name = "headers",
         # Textual, so that no C++ toolchain tries to parse them alone.
         textual_hdrs = list(headers),
+        # Otherwise Bazel 9 gives -I, which puts these ahead of a vendored Thrust and shows their warnings.
+        features = ["system_include_paths"],
         includes = [directory for directory in _INCLUDE_DIRS if any([path.startswith(directory + "/") for path in headers])],
     )
     native.filegroup(name = "all_files", srcs = _glob("bin/**", "include/**", "lib/**", "lib64/**", "nvvm/**", "LICENSE"))
@@ -92,12 +132,14 @@ def toolkit_targets(name, origin, facts = None):
     for library_name, library in LIBRARIES.items():
         _library_target(library_name, library, index = index, headers = headers, origin = origin)
 
+    _compat_target("cuda_compat", origin)
+    _runnable_targets(origin)
     for program, path in PROGRAMS.items():
         if not _lacks(program, [] if _glob(path) else [path], origin):
             native.alias(name = program, actual = path)
     native.filegroup(name = "compiler_root", srcs = _glob("bin/**"))
     if not _lacks(name, [] if facts else ["an nvcc for this platform"], origin):
-        cuda_tools(name = name, **(facts | {tool: "@cuda//:" + tool for tool in TOOL_NAMES}))
+        cuda_tools(name = name, nvdisasm = "@cuda//:tools.nvdisasm" + IF_PRESENT, **(facts | {tool: "@cuda//:" + tool for tool in TOOL_NAMES}))
 
 def toolkit_build_file(origin, facts):
     """Returns the text of a BUILD file that calls `toolkit_targets`."""

@@ -2,6 +2,7 @@
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":libraries.bzl", "IF_PRESENT")
 
 # Repositories that the module extension makes load this file.
 visibility("public")
@@ -19,9 +20,17 @@ _unavailable = rule(
     provides = [CcInfo],
 )
 
+def _nothing_impl(_ctx):
+    return [CcInfo()]
+
+_nothing = rule(implementation = _nothing_impl, provides = [CcInfo])
+
 def unavailable(name, message):
-    """Declares a target that fails with `message`, or that Bazel skips when CUDA is disabled."""
-    _unavailable(name = name, message = message, tags = ["manual"], visibility = ["//visibility:public"])
+    """Declares a target that fails with `message`, or that Bazel skips when CUDA is disabled. One that is optional is empty."""
+    if name.endswith(IF_PRESENT):
+        _nothing(name = name, visibility = ["//visibility:public"])
+    else:
+        _unavailable(name = name, message = message, tags = ["manual"], visibility = ["//visibility:public"])
 
 def unavailable_build_file(names, message):
     """Returns the text of a BUILD file in which each of `names` fails with `message`."""
