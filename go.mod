@@ -6,15 +6,15 @@ require (
 	github.com/bazelbuild/bazel-gazelle v0.47.0
 	github.com/bazelbuild/buildtools v0.0.0-20250930140053-2eb4fccefb52
 	github.com/bmatcuk/doublestar/v4 v4.9.1
-	github.com/google/go-cmp v0.7.0
+	github.com/google/go-cmp v0.6.0
 	github.com/google/renameio/v2 v2.0.0
-	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
-	github.com/klauspost/compress v1.18.0
-	github.com/mattn/go-shellwords v1.0.17
-	github.com/pierrec/lz4/v4 v4.1.27
+	github.com/ianlancetaylor/demangle v0.0.0-20230524184225-eabc099b10ab
+	github.com/klauspost/compress v1.15.11
+	github.com/mattn/go-shellwords v1.0.12
+	github.com/pierrec/lz4/v4 v4.1.15
 	github.com/pmezard/go-difflib v1.0.0
 	golang.org/x/sync v0.11.0
-	google.golang.org/protobuf v1.36.10
+	google.golang.org/protobuf v1.36.3
 )
 
 require (

@@ -3,22 +3,19 @@ package parallel
 
 import (
 	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Each calls do once for every item, and returns when all calls have.
 func Each[T any](items []T, do func(T)) {
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Add(1)
-		go func() {
-			defer workers.Done()
-			for n := taken.Add(1); int(n) <= len(items); n = taken.Add(1) {
-				do(items[n-1])
-			}
-		}()
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, item := range items {
+		group.Go(func() error {
+			do(item)
+			return nil
+		})
 	}
-	workers.Wait()
+	_ = group.Wait() // No call fails.
 }

@@ -1,7 +1,10 @@
 # shellcheck shell=bash
-# tools/dev generate rewrites the generated files that are checked in: Go from .proto files, then BUILD files.
+# tools/dev generate rewrites the generated files that are checked in: Go from .proto files, the list of
+# Go modules that users see, and BUILD files.
 
 : "${checkout:?tools/dev sets this}"
+# shellcheck source=tools/devenv/go_modules.sh
+source "$checkout/tools/devenv/go_modules.sh"
 
 install_protoc_gen_go() { # DIR VERSION
   # Built inside our module, so that go.sum checks the source.
@@ -17,5 +20,6 @@ plugin_bin=$(provide "protoc-gen-go-$plugin_version" install_protoc_gen_go "$plu
 
 say "go generate"
 PATH=$plugin_bin:$protoc_bin:$PATH go generate ./...
+write_product_go_files
 say "Gazelle"
 dev_bazel "$checkout" run //:update_build_files

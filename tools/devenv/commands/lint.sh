@@ -2,8 +2,10 @@
 # tools/dev lint [LINTER...] runs every linter, or the named ones. One that fails does not stop the rest.
 
 : "${checkout:?tools/dev sets this}" "${cache:?common.sh sets this}"
+# shellcheck source=tools/devenv/go_modules.sh
+source "$checkout/tools/devenv/go_modules.sh"
 
-linters=(gofmt vet golangci-lint buildifier shellcheck gazelle)
+linters=(gofmt vet go-modules golangci-lint buildifier shellcheck gazelle)
 
 # known_files PATHSPEC... prints the files that git tracks or would add, each followed by a NUL.
 known_files() {
@@ -36,6 +38,8 @@ lint_gofmt() {
 }
 
 lint_vet() { go vet ./...; }
+
+lint_go-modules() { check_product_go_files; }
 
 lint_golangci-lint() {
   local bin

@@ -84,8 +84,11 @@ func expandZstd(stored []byte, size int) ([]byte, error) {
 // frame's contents even if the size that the frame itself states is false too.
 func countZstdBlocks(frame []byte) (count uint64) {
 	const headerSize, runLengthBlock = 3, 1
-	rest, err := new(zstd.Header).DecodeAndStrip(frame)
-	for err == nil && len(rest) >= headerSize {
+	var frameHeader zstd.Header
+	if frameHeader.Decode(frame) != nil {
+		return 0
+	}
+	for rest := frame[frameHeader.HeaderSize:]; len(rest) >= headerSize; {
 		header := int(rest[0]) | int(rest[1])<<8 | int(rest[2])<<16
 		last, blockType, size := header&1 != 0, header>>1&3, header>>3
 		if blockType == runLengthBlock {
