@@ -89,7 +89,9 @@ func (l *cudaLanguage) Loads() []rule.LoadInfo {
 }
 
 func (*cudaLanguage) ApparentLoads(apparentName func(module string) string) []rule.LoadInfo {
-	loads := []rule.LoadInfo{{Name: "@" + cmp.Or(apparentName("rules_fatbin"), "rules_fatbin") + "//cuda:defs.bzl", Symbols: cudaKinds}}
+	// The rules have the name rules_cuda where they override that module.
+	rules := cmp.Or(apparentName("rules_fatbin"), apparentName("rules_cuda"), "rules_fatbin")
+	loads := []rule.LoadInfo{{Name: "@" + rules + "//cuda:defs.bzl", Symbols: cudaKinds}}
 	// A module that does not depend on rules_cc cannot load from it, and before Bazel 9 need not.
 	if rulesCC := apparentName("rules_cc"); rulesCC != "" {
 		loads = append(loads, rule.LoadInfo{Name: "@" + rulesCC + "//cc:defs.bzl", Symbols: []string{"cc_binary", "cc_library", "cc_test"}})

@@ -48,7 +48,7 @@ def cuda_header_library(name, hdrs, include_prefix = None, strip_include_prefix 
       deps: As for `cc_library`.
       **kwargs: More attributes of `cc_library`.
     """
-    shared = {key: kwargs[key] for key in ["tags", "target_compatible_with", "testonly"] if key in kwargs}
+    shared = {key: kwargs.get(key) for key in ["tags", "target_compatible_with", "testonly"]}
     prefixed = dict(hdrs = hdrs, include_prefix = include_prefix, strip_include_prefix = strip_include_prefix)
     cc_library(name = name + "_virtual", deps = deps, visibility = ["//visibility:private"], **(prefixed | shared))
     cc_library(name = name, textual_hdrs = hdrs, deps = [name + "_virtual"] + deps, **kwargs)

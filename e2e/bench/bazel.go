@@ -46,8 +46,8 @@ type profile struct {
 
 // A timedAction's time includes its sandbox and the hashing of its outputs. inside is its command alone.
 type timedAction struct {
-	mnemonic, target string
-	total, inside    float64
+	name, mnemonic, target string
+	total, inside          float64
 }
 
 func (p profile) sum(keep func(timedAction) bool) (total, inside float64) {
@@ -120,7 +120,7 @@ func readProfile(path string) (profile, error) {
 		case event.Cat == "critical path component":
 			p.chain += seconds(event)
 		case event.Cat == "action processing" && !strings.HasPrefix(event.Name, "BazelWorkspaceStatusAction"):
-			action := timedAction{mnemonic: event.Args.Mnemonic, target: event.Args.Target, total: seconds(event)}
+			action := timedAction{name: event.Name, mnemonic: event.Args.Mnemonic, target: event.Args.Target, total: seconds(event)}
 			for _, run := range commands {
 				if run.Tid == event.Tid && run.TS >= event.TS && run.TS < event.TS+event.Dur {
 					action.inside += seconds(run)

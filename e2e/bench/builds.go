@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +20,7 @@ const (
 
 var (
 	editRows = []string{unusedHeader, hostCode, sixthArch}
-	rows     = append([]string{cleanSum, cleanChain, smallSum}, editRows...)
+	rows     = slices.Concat([]string{cleanSum, cleanChain, smallSum, instancesSum}, editRows, []string{kernelEdit})
 )
 
 // A column is one way to build, with its seconds for each row that was measured.
@@ -83,7 +84,7 @@ func (b *bench) compare(compiler string) (comparison, string, error) {
 // rulesBesideStock runs the two at once, on half the cores each: a shared machine's speed drifts by more than they differ.
 func (b *bench) rulesBesideStock(c *comparison) (notes string, err error) {
 	progress("%s: rules_fatbin beside stock", c.compiler)
-	rules := &rulesBuild{workspace: b.bazel, compiler: c.compiler, jobs: max(b.jobs/2, 1), seconds: map[string]float64{}}
+	rules := &rulesBuild{workspace: b.bazel, compiler: c.compiler, directory: c.compiler, jobs: max(b.jobs/2, 1), seconds: map[string]float64{}}
 	if err := rules.warmUp(); err != nil {
 		return "", err
 	}
@@ -101,8 +102,12 @@ func (b *bench) rulesBesideStock(c *comparison) (notes string, err error) {
 	for _, row := range editRows {
 		c.stock[row] = edited[row]
 	}
+	if err != nil {
+		return "", err
+	}
 	c.columns = []column{{"rules_fatbin", rules.seconds}}
-	return notes, err
+	more, err := b.templateRows(rules, c)
+	return notes + more, err
 }
 
 func (c comparison) print() {
@@ -111,9 +116,16 @@ func (c comparison) print() {
 		table[0] = append(table[0], column.name)
 	}
 	for _, row := range rows {
+		if c.stock[row] == 0 {
+			continue
+		}
 		cells := []string{row, fmt.Sprintf("%.1f", c.stock[row])}
 		for _, column := range c.columns {
-			cells = append(cells, fmt.Sprintf("%.2f", column.seconds[row]/c.stock[row]))
+			cell := ""
+			if seconds, measured := column.seconds[row]; measured {
+				cell = fmt.Sprintf("%.2f", seconds/c.stock[row])
+			}
+			cells = append(cells, cell)
 		}
 		table = append(table, cells)
 	}

@@ -10,7 +10,7 @@ import (
 func chart(comparisons []comparison) string {
 	const labels, unit, barHeight, gap, top = 290, 330.0, 14, 12, 58
 	colours := []string{"#2a6fb0", "#d9822b"}
-	shown := slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return row == smallSum })
+	shown := slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return row == instancesSum || row == kernelEdit })
 	rowHeight := barHeight*len(comparisons) + gap
 	height := top + rowHeight*len(shown) + 16
 

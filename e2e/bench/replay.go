@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,19 +25,22 @@ type spawn struct {
 
 // builderTime runs the actions of a small source, and of the one with most text, again outside Bazel.
 func (b *bench) builderTime() error {
-	table := [][]string{nil}
+	mnemonics := []string{"Plan", "Preprocess", "Codegen", "Assemble", "Bundle", "Translate", "Host", "Verify", "DeviceLink", "Glue"}
+	table := [][]string{append([]string{"The builder adds, ms"}, mnemonics...)}
 	for _, compiler := range b.compilers {
 		for _, l := range []library{smallLibrary(0), sortLibrary} {
 			added, err := b.bazel.addedByBuilder(compiler, l)
 			if err != nil {
 				return err
 			}
-			heading, row := []string{"The builder adds, ms"}, []string{compiler + ", " + l.name + ".cu"}
-			for _, mnemonic := range slices.Sorted(maps.Keys(added)) {
-				heading = append(heading, strings.TrimPrefix(mnemonic, "Cuda"))
-				row = append(row, fmt.Sprintf("%.1f", added[mnemonic].Seconds()*1000))
+			row := []string{compiler + ", " + l.name + ".cu"}
+			for _, mnemonic := range mnemonics {
+				cell := ""
+				if took, ran := added["Cuda"+mnemonic]; ran {
+					cell = fmt.Sprintf("%.0f", took.Seconds()*1000)
+				}
+				row = append(row, cell)
 			}
-			table[0] = heading
 			table = append(table, row)
 		}
 	}

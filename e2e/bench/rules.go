@@ -16,10 +16,11 @@ func archsFlag(versions []string) string {
 	return "--@rules_fatbin//cuda:archs=sm_" + strings.Join(versions, ";sm_")
 }
 
-// A rulesBuild is the workload in a package named after the compiler. After a failure its steps do nothing.
+// A rulesBuild is the workload in a package of its own. After a failure its steps do nothing.
 type rulesBuild struct {
 	workspace *workspace
 	compiler  string
+	directory string
 	jobs      int
 	seconds   map[string]float64 // By row.
 	failure   error
@@ -28,7 +29,7 @@ type rulesBuild struct {
 func (r *rulesBuild) build(edit map[string]string, args ...string) profile {
 	var p profile
 	if r.failure == nil {
-		r.failure = writeFiles(filepath.Join(r.workspace.dir, r.compiler), edit)
+		r.failure = writeFiles(filepath.Join(r.workspace.dir, r.directory), edit)
 	}
 	if r.failure == nil {
 		flags := []string{"-c", "opt", fmt.Sprint("--jobs=", r.jobs), compilerFlag(r.compiler), archsFlag(archs)}
@@ -38,9 +39,10 @@ func (r *rulesBuild) build(edit map[string]string, args ...string) profile {
 }
 
 // warmUp builds the builder, which may come from the disk cache, and fetches the toolkit.
+// It leaves the precompiled headers to the clean build, which must pay for them.
 func (r *rulesBuild) warmUp() error {
-	_, r.failure = timed(r.workspace.command("build", "-c", "opt", "--remote_download_all", "//warm"))
-	r.build(nil, "//warm")
+	_, r.failure = timed(r.workspace.command("build", "-c", "opt", "--remote_download_all", "--features=-cuda_precompiled_headers", "//warm"))
+	r.build(nil, "--features=-cuda_precompiled_headers", "//warm")
 	return r.failure
 }
 
@@ -49,7 +51,10 @@ func (r *rulesBuild) clean() string {
 	files := sourceFiles()
 	files["BUILD.bazel"] = bazelFile()
 	clean := r.build(files, "//"+r.compiler+"/...")
-	small, smallInside := clean.sum(func(a timedAction) bool { return strings.Contains(a.target, ":small") })
+	small, smallInside := clean.sum(func(a timedAction) bool {
+		// They also pay for the shared precompiled headers that they use.
+		return strings.Contains(a.target, ":small") || strings.HasSuffix(a.target, ":shared") && !strings.Contains(a.name, ".rdc")
+	})
 	r.seconds[cleanSum], r.seconds[cleanChain], r.seconds[smallSum] = clean.total(), clean.chain, small
 	return fmt.Sprintf("- The clean build by kind of action: %s.\n"+
 		"- Setting up sandboxes and hashing outputs take %.2f s of a small source's %.2f s.\n",

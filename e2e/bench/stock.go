@@ -27,7 +27,7 @@ var hostFlags = []string{"-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=1", "-fstack-pr
 // nvccFlags add those that the rules, like rules_cuda, give nvcc by default.
 var nvccFlags = []string{"--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=" + strings.Join(hostFlags, ",")}
 
-func gencodes() []string {
+func gencodes(archs []string) []string {
 	var flags []string
 	for _, arch := range archs {
 		flags = append(flags, "-gencode=arch=compute_"+arch+",code=sm_"+arch)
@@ -35,14 +35,27 @@ func gencodes() []string {
 	return flags
 }
 
-func (b *bench) stockCommand(compiler string, l library) []string {
+func (b *bench) stockCommand(compiler string, l library, archs []string) []string {
 	common := []string{"-std=c++17", "-DNDEBUG", "-c", l.name + ".cu", "-o", l.name + ".o"}
 	if compiler == "nvcc" {
 		rdc := map[bool]string{true: "-rdc=true", false: "-rdc=false"}[l.rdc]
-		return slices.Concat([]string{filepath.Join(b.toolkit, "bin/nvcc"), "-O2", rdc}, nvccFlags, gencodes(), common)
+		return slices.Concat([]string{filepath.Join(b.toolkit, "bin/nvcc"), "-O2", rdc}, nvccFlags, gencodes(archs), common)
 	}
 	rdc := map[bool]string{true: "-fgpu-rdc", false: "-fno-gpu-rdc"}[l.rdc]
 	return slices.Concat([]string{b.clang, "-O3", rdc, "--offload-arch=sm_" + strings.Join(archs, ",sm_")}, b.clangFlags(), common)
+}
+
+func (b *bench) stockTimes(dir, compiler string, libraries []library, archs []string, jobs int, flags ...string) ([]float64, error) {
+	times := make([]float64, len(libraries))
+	var running errgroup.Group
+	running.SetLimit(jobs)
+	for i, l := range libraries {
+		running.Go(func() (err error) {
+			times[i], err = timed(command(dir, append(b.stockCommand(compiler, l, archs), flags...)...))
+			return err
+		})
+	}
+	return times, running.Wait()
 }
 
 // withStock runs the compiler once for each source, outside Bazel and any sandbox. It links nothing, which
@@ -52,16 +65,7 @@ func (b *bench) withStock(compiler string, libraries []library, jobs int, flags 
 	if err != nil {
 		return nil, err
 	}
-	times := make([]float64, len(libraries))
-	var running errgroup.Group
-	running.SetLimit(jobs)
-	for i, l := range libraries {
-		running.Go(func() (err error) {
-			times[i], err = timed(command(dir, append(b.stockCommand(compiler, l), flags...)...))
-			return err
-		})
-	}
-	err = running.Wait()
+	times, err := b.stockTimes(dir, compiler, libraries, archs, jobs, flags...)
 
 	seconds := map[string]float64{cleanChain: slices.Max(times)}
 	for i, l := range libraries {

@@ -34,6 +34,13 @@ cuda.toolkit(name = "cuda")
 use_repo(cuda, "cuda")
 `
 
+const pinnedGoModule = `
+bazel_dep(name = "gazelle", version = "0.47.0")
+go_deps = use_extension("@gazelle//:extensions.bzl", "go_deps")
+go_deps.module(path = "github.com/klauspost/compress", version = "v1.15.15", sum = "h1:EF27CXIuDsYJ6mmvtBRlEuB2UVOqHG1tAXgZ7yIO+lw=")
+use_repo(go_deps, "com_github_klauspost_compress")
+`
+
 const consumerBuild = `
 load("@rules_fatbin//cuda:defs.bzl", "cuda_binary", "cuda_library")
 
@@ -47,7 +54,7 @@ func TestConsumerThroughGitOverride(t *testing.T) {
 	url, commit := publish(t)
 	w := harness.New(t)
 	w.BazelVersion = "7.7.1"
-	w.Write(t, "MODULE.bazel", fmt.Sprintf(consumerModule, url, commit))
+	w.Write(t, "MODULE.bazel", fmt.Sprintf(consumerModule, url, commit)+pinnedGoModule)
 	w.Write(t, "BUILD.bazel", consumerBuild)
 	w.Write(t, "twice.cu", "__device__ int twice(int x) { return 2 * x; }\n")
 	w.Write(t, "main.cu", `
@@ -63,4 +70,12 @@ int main() { kernel<<<1, 1>>>(nullptr); }
 	}
 	harness.ExpectEqual(t, "launches", r.Launched(), []string{"_Z6kernelPi"})
 	harness.ExpectText(t, bazel.Run(t, "info", "release").Stdout, "7.7.1")
+
+	// The consumer's older version of a Go module stays, and the builder has just been compiled with it.
+	harness.ExpectText(t, bazel.Run(t, "mod", "show_repo", "@com_github_klauspost_compress").Stdout, `version = "v1.15.15"`)
+
+	t.Run("as rules_cuda", func(t *testing.T) {
+		expectOneSetOfFlags(t, w, pinnedGoModule+fmt.Sprintf(`bazel_dep(name = "rules_cuda", version = "0.3.0")
+git_override(module_name = "rules_cuda", remote = %q, commit = %q, patch_cmds = ["sh tools/as_rules_cuda.sh"])`, url, commit))
+	})
 }

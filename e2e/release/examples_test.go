@@ -2,6 +2,7 @@ package release
 
 import (
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 
 func TestExamples(t *testing.T) {
 	pair := harness.NVCC13
-	bazel := harness.Copy(t, "examples").Bazel(pair, harness.TwoArchs)
+	bazel := harness.Copy(t, "examples").Bazel(pair, harness.TwoArchs, "--repo_env=PYTHON="+harness.Installed(t, "python-3.12")+"/python3")
 	build := bazel.Build(t, "//...")
 
 	labels := strings.Fields(bazel.Run(t, "query", "--query_file="+harness.Checkout()+"/tools/devenv/example-programs.query").Stdout)
@@ -42,8 +43,15 @@ func TestExamples(t *testing.T) {
 		})
 	}
 
+	bazel.Build(t, "//custom_rule", "--aspects=//custom_rule:sizes.bzl%sizes", "--output_groups=sizes")
+	sizes := harness.ReadFile(t, bazel.Workspace.ExecPath("bazel-out/k8-fastbuild/bin/custom_rule/square.sizes.txt"))
+	harness.ExpectEqual(t, "sizes", regexp.MustCompile(` \d{4,}\n`).ReplaceAllString(sizes, ";"), "float.cu sm_80;float.cu sm_90;int.cu sm_80;int.cu sm_90;")
+
 	tests := bazel.Run(t, "test", "//...").Output
-	harness.ExpectText(t, tests, "//particles:forces_test")
+	harness.ExpectText(t, tests, "//particles:forces_test", "//python_extension:import_test")
+	if strings.Contains(tests, "SKIPPED") {
+		t.Errorf("a test was skipped:\n%s", tests)
+	}
 	if strings.Contains(tests, "matmul_test") {
 		t.Errorf("a test that needs a GPU was not left out:\n%s", tests)
 	}

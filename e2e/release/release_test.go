@@ -3,7 +3,6 @@ package release
 import (
 	"debug/elf"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -49,10 +48,11 @@ int main() { kernel<<<1, GENERATED>>>(); puts(BAZEL_CURRENT_REPOSITORY); }
 func TestRelease(t *testing.T) {
 	dir := t.TempDir()
 	release := exec.Command(filepath.Join(harness.Checkout(), "tools", "dev"), "release", dir)
-	release.Stderr = os.Stderr
+	var messages strings.Builder
+	release.Stderr = &messages
 	snippet, err := release.Output()
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v\n%s", err, &messages)
 	}
 	t.Run("archive", func(t *testing.T) { checkReleaseArchive(t, dir, string(snippet)) })
 
@@ -84,6 +84,12 @@ local_path_override(module_name = "third", path = "third")
 	harness.ExpectText(t, fetched, "rules_fatbin+")
 	// go_toolchains and go_host_compatible_sdk_label are a few lines of Starlark, which rules_go makes in every build.
 	harness.ExpectEqual(t, "repositories for Go", regexp.MustCompile(`(?m)^(gazelle.*|rules_go.*(__download|__host|default_sdk).*)$`).FindAllString(fetched, -1), nil)
+
+	t.Run("as rules_cuda", func(t *testing.T) {
+		_, override, _ := strings.Cut(messages.String(), "in place of the above:\n")
+		harness.ExpectText(t, override, "rules_cuda-v")
+		expectOneSetOfFlags(t, w, override)
+	})
 }
 
 // checkReleaseArchive finds the archive as the registry would, by the template.

@@ -31,6 +31,7 @@ cuda.redist_json(version = "12.7.0")
 local = use_repo_rule("@bazel_tools//tools/build_defs/repo:local.bzl", "new_local_repository")
 local(name = "clang", path = "%s", build_file_content = 'filegroup(name = "clang", srcs = glob(["**"]), visibility = ["//visibility:public"])')
 local(name = "cross_gcc", path = "%s", build_file_content = 'filegroup(name = "files", srcs = glob(["usr/**"]), visibility = ["//visibility:public"])')
+local(name = "libcxx", path = "%s/usr/lib/llvm-22", build_file_content = 'filegroup(name = "files", srcs = glob(["include/c++/**", "lib/*.a"]), visibility = ["//visibility:public"])')
 `
 
 // TestHermetic shares one mirror and two checkouts among its subtests, since unpacking a toolkit takes seconds.
@@ -46,6 +47,9 @@ func TestHermetic(t *testing.T) {
 	t.Run("reproducible", h.testReproducible)
 	t.Run("remote", h.testRemote)
 	t.Run("components", h.testComponents)
+	t.Run("libraries", h.testLibraries)
+	t.Run("programs", h.testPrograms)
+	t.Run("pinned", h.testPinnedManifests)
 }
 
 func newHermetic(t *testing.T) *hermetic {
@@ -71,7 +75,7 @@ func newHermetic(t *testing.T) *hermetic {
 
 	h.module = withPlatforms(h.second.Read(t, "MODULE.bazel"))
 	module := h.module + fmt.Sprintf(hermeticTags, h.mirror.URL("gone/redistrib_13.3.0.json"), h.mirror.URL("redistrib_12.9.1.json"),
-		digest, selfContainedClang(t), crossGCC(t))
+		digest, selfContainedClang(t), crossGCC(t), harness.Installed(t, "libcxx-22"))
 	harness.Exec(t, h.second.Dir, "cp", "-r", h.first.Path("hermetic"), h.first.Path("builder"), h.first.Path(".bazelrc"), ".")
 	useModule(t, h.first, module)
 	useModule(t, h.second, module)

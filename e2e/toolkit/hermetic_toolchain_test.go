@@ -72,12 +72,27 @@ func (h *hermetic) testCCToolchain(t *testing.T) {
 		bazel := h.bazel(h.first, harness.Clang22CUDA13, "--extra_toolchains=//hermetic/toolchains:llvm")
 		expectRuntime(t, bazel.Build(t, "//hermetic:whole"), "runtime 13000")
 		codegen := bazel.Aquery(t, `mnemonic("CudaCodegen", deps(//hermetic:whole))`)[0]
-		harness.ExpectText(t, strings.Join(codegen.Args, " "), "--clang=hermetic/toolchains/llvm-cc")
+		harness.ExpectText(t, strings.Join(codegen.Args, " "), "=clang\thermetic/toolchains/llvm-cc")
+	})
+	t.Run("libc++", func(t *testing.T) {
+		toolchain := "--extra_toolchains=//hermetic/toolchains:libcxx"
+		build := h.bazel(h.first, harness.Clang22CUDA13, toolchain).Build(t, "//hermetic:library_types")
+		recording := build.Record(t, "//hermetic:library_types")
+		harness.ExpectText(t, recording.Output, "NSt3__1")
+		if err := recording.Check("sm_80"); err != nil {
+			t.Error(err)
+		}
+		harness.ExpectText(t, h.bazel(h.first, harness.NVCC13, toolchain, "--features=nvcc_allow_unsupported_compiler").BuildFails(t, "//hermetic:scale"),
+			"nvcc cannot compile against libc++", `stdlib = {"": "stdc++"}`)
+	})
+	t.Run("Zig", func(t *testing.T) {
+		bazel := h.bazel(h.first, harness.Clang22CUDA13, "--extra_toolchains=//hermetic/toolchains:zig")
+		harness.ExpectText(t, bazel.BuildFails(t, "//hermetic:scale", "--nobuild"), "the C++ toolchain's compiler is not")
 	})
 	t.Run("environment", func(t *testing.T) {
 		bazel := h.bazel(h.first, harness.Clang22CUDA13)
 		for variable, want := range map[string]string{
-			"CUDA_CLANG_LABEL=//hermetic/toolchains:llvm-cc":                               "--clang=hermetic/toolchains/llvm-cc",
+			"CUDA_CLANG_LABEL=//hermetic/toolchains:llvm-cc":                               "=clang\thermetic/toolchains/llvm-cc",
 			"BAZEL_LLVM=" + filepath.Dir(filepath.Dir(harness.Clang22CUDA13.ClangPath(t))): "cuda_clang/bin/clang++",
 		} {
 			harness.ExpectText(t, strings.Join(bazel.Aquery(t, `mnemonic("CudaCodegen", //hermetic:scale)`, "--repo_env="+variable)[0].Args, " "), want)

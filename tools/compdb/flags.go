@@ -15,6 +15,9 @@ import (
 // plainArch is one that every supported clang and toolkit has.
 const plainArch = "sm_75"
 
+// lenientFlags let clangd take gcc's warnings, and the toolkit's headers take libc++.
+var lenientFlags = []string{"-Wno-unknown-warning-option", "-D_ALLOW_UNSUPPORTED_LIBCPP"}
+
 // flags returns clang's flags for a target's files, whichever compiler builds them.
 func (p *project) flags(t *target, view string) ([]string, error) {
 	archs, lists := t.archs, t.options
@@ -37,7 +40,7 @@ func (p *project) flags(t *target, view string) ([]string, error) {
 		parsed = append(parsed.Where(func(o options.Option) bool { return o.Origin.IsGlobal() && o.Route != options.Macro }), own...)
 	}
 	before, after := parsed.Around()
-	flags := slices.Concat(viewFlags(view, archs), []string{"-Wno-unknown-warning-option"}, p.forParsing(before))
+	flags := slices.Concat(viewFlags(view, archs), lenientFlags, p.forParsing(before))
 	for _, define := range t.defines {
 		flags = append(flags, "-D"+define)
 	}

@@ -11,9 +11,13 @@ path_of() { # NAME
     clang-[0-9]*) clang_path "${1#clang-}" ;;
     bazel-[0-9]*) bazel_prefix "${1#bazel-}" ;;
     offload-packager-[0-9]*) provide "$1" install_offload_packager "${1##*-}" ;;
+    python-[0-9]*) conda_tool python "${1#python-}" ;;
+    libcxx-[0-9]*) provide "$1" install_libcxx "${1#libcxx-}" ;;
+    nvidia-libraries) provide "$1" install_nvidia_libraries ;;
     cudart-sbsa) provide "$1" install_sbsa_runtime ;;
     gcc-aarch64) provide "$1" install_cross_gcc ;;
-    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, offload-packager-MAJOR, bazel-VERSION, cudart-sbsa and gcc-aarch64" ;;
+    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, offload-packager-MAJOR," \
+      "libcxx-MAJOR, bazel-VERSION, python-VERSION, nvidia-libraries, cudart-sbsa and gcc-aarch64" ;;
   esac
 }
 

@@ -87,6 +87,10 @@ install_offload_packager() { # DIR MAJOR
   "$1/bin/$program" --version
 }
 
+install_libcxx() { # DIR MAJOR
+  unpack_alone "$1" host {libc++,libc++abi,libunwind}-"$2"-dev
+}
+
 # A root with Debian's g++ for aarch64, and whatever that needs which the host's own g++ does not.
 install_cross_gcc() { # DIR
   local major

@@ -25,7 +25,7 @@ _DEPSETS = {
 _FIELDS = _DEPSETS | {
     "groups": """dict from a pair, of a tuple of archs and whether `supported_archs` chose them, to the libraries that were built so:
         a struct of `files`, a dict from arch to depset of File; `labels`, a depset of str; and `first_label`""",
-    "has_foreign": "bool: whether a library of the real rules_cuda is among the dependencies",
+    "has_foreign": "bool: whether a library of the real rules_cuda, or of a second copy of these rules, is among the dependencies",
     "has_ir": "bool: whether any of the files is IR for link-time optimisation",
 }
 
@@ -122,7 +122,8 @@ def _device_code_aspect_impl(target, ctx):
         return owners
     edges = [getattr(ctx.rule.attr, name, None) for name in _EDGES]
     code = beneath([dep for edge in edges if type(edge) == "list" for dep in edge if type(dep) == "Target"])
-    if ctx.rule.kind in ("cuda_library", "cuda_objects") and hasattr(ctx.rule.attr, "_default_cuda_archs") and ctx.rule.files.srcs:
+    is_foreign = hasattr(ctx.rule.attr, "_default_cuda_archs") or hasattr(ctx.rule.attr, "_includes_probe")
+    if ctx.rule.kind in ("cuda_library", "cuda_objects") and is_foreign and ctx.rule.files.srcs:
         code = merge([code, device_code(has_foreign = True)])
     return owners + ([] if code == NO_DEVICE_CODE else [_ReachedInfo(code = code)])
 

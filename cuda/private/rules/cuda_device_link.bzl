@@ -4,6 +4,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:library.bzl", "settings_for")
 load("//cuda/private/actions:archive.bzl", "merge_archives")
+load("//cuda/private/backends:backend.bzl", "SHARED_ATTRS", "foreign_notice")
 load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
 load("//cuda/private/compile:spec.bzl", "spec_of")
 load("//cuda/private/link:cc_info.bzl", "cc_info", "linking_context")
@@ -74,7 +75,8 @@ def _cuda_device_link_impl(ctx):
     spec = spec_of(ctx, rdc = True)
     settings = settings_for(ctx, spec)
     host = settings["host"]
-    sealed = seal(ctx, merge([device_linkopts(spec), beneath(spec.deps)]), linking_context(ctx, spec, []), **settings)
+    code = merge([device_linkopts(spec), beneath(spec.deps)])
+    sealed = seal(ctx, code, linking_context(ctx, spec, []), **settings)
     linking = with_one_runtime(ctx, spec, sealed.linking_context)
 
     # A shared library holds its dependencies, so a program gets nothing else of them.
@@ -88,7 +90,7 @@ def _cuda_device_link_impl(ctx):
         default_info(ctx, [output]),
         cc_info(ctx, spec, host, public, linking, without_deps = without_deps),
         NO_DEVICE_CODE if ctx.attr.linkshared else sealed.code,
-        OutputGroupInfo(_validation = sealed.checks, **device_output_groups(ctx, settings["toolchain"], [], sealed.cubins)),
+        OutputGroupInfo(_validation = sealed.checks + ([foreign_notice(ctx)] if code.has_foreign else []), **device_output_groups(ctx, settings["toolchain"], [], sealed.cubins)),
     ]
 
 cuda_device_link = rule(
@@ -97,6 +99,6 @@ cuda_device_link = rule(
 Its output, `libNAME.a` or `libNAME.so`, holds all its dependencies but the CUDA runtime and other shared
 libraries. A program that is not built with Bazel links it with `g++ main.cc -lNAME -lcudart`.""",
     implementation = _cuda_device_link_impl,
-    attrs = COMMON_ATTRS | LINK_ATTRS | RUNTIME_CHOICE_ATTRS | {"linkshared": attr.bool(doc = "Makes a shared library and not a static one.")},
+    attrs = COMMON_ATTRS | LINK_ATTRS | RUNTIME_CHOICE_ATTRS | SHARED_ATTRS | {"linkshared": attr.bool(doc = "Makes a shared library and not a static one.")},
     **RULE_ARGUMENTS
 )

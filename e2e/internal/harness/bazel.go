@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os/exec"
@@ -20,6 +21,8 @@ type Bazel struct {
 	Flags []string
 	// Env comes last, so it can override the pair's CUDA_PATH and CUDA_CLANG_PATH.
 	Env []string
+	// RulesName is what the workspace calls the rules, if not rules_fatbin.
+	RulesName string
 }
 
 // Bazel prepares to run commands.
@@ -55,7 +58,8 @@ var configuringCommands = []string{"aquery", "build", "coverage", "cquery", "run
 func (b Bazel) Try(t testing.TB, command string, args ...string) Result {
 	t.Helper()
 	if slices.Contains(configuringCommands, command) {
-		args = slices.Concat([]string{Flag("compiler", b.Pair.Compiler)}, b.Flags, args)
+		compiler := "--@" + cmp.Or(b.RulesName, "rules_fatbin") + "//cuda:compiler=" + b.Pair.Compiler
+		args = slices.Concat([]string{compiler}, b.Flags, args)
 	}
 	cmd := b.Workspace.command(append([]string{command}, args...)...)
 	cmd.Env = append(cmd.Env, "CUDA_PATH="+b.Pair.Toolkit(t), "CUDA_CLANG_PATH="+b.Pair.ClangPath(t))

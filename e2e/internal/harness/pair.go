@@ -24,9 +24,11 @@ var (
 	NVCC12        = Pair{"nvcc", "12.9", "22"}
 	Clang22CUDA12 = Pair{"clang", "12.9", "22"}
 	Clang19CUDA12 = Pair{"clang", "12.9", "19"}
+	NVCCNewest    = Pair{"nvcc", "13.2", "22"}
+	Clang22Newest = Pair{"clang", "13.2", "22"}
 
 	// Pairs is all of them, in the order that makes Bazel fetch @cuda least often.
-	Pairs = []Pair{NVCC13, Clang22CUDA13, NVCC12, Clang22CUDA12, Clang19CUDA12}
+	Pairs = []Pair{NVCC13, Clang22CUDA13, NVCC12, Clang22CUDA12, Clang19CUDA12, NVCCNewest, Clang22Newest}
 	// Compilers is each compiler once, on the default toolkit.
 	Compilers = []Pair{NVCC13, Clang22CUDA13}
 )

@@ -108,6 +108,22 @@ func (m *Mirror) Pack(t *testing.T, release Release, component, platform, versio
 	}
 }
 
+// PublishLibrary writes the manifest of a separate product, and gives its URL. Each platform of archives is "PLATFORM/VARIANT".
+func (m *Mirror) PublishLibrary(t *testing.T, key, version string, archives map[string]Archive) string {
+	t.Helper()
+	platforms := map[string]map[string]Archive{}
+	entry := map[string]any{"name": key, "version": version}
+	for name, archive := range archives {
+		platform, variant := path.Dir(name), path.Base(name)
+		if platforms[platform] == nil {
+			platforms[platform] = map[string]Archive{}
+		}
+		platforms[platform][variant], entry[platform] = archive, platforms[platform]
+	}
+	m.write(t, version, map[string]any{"release_date": "2025-09-04", "release_label": version, key: entry})
+	return m.URL("redistrib_" + version + ".json")
+}
+
 // Publish writes a release's manifest, and gives its digest.
 func (m *Mirror) Publish(t *testing.T, version string, release Release) string {
 	t.Helper()
@@ -119,6 +135,11 @@ func (m *Mirror) Publish(t *testing.T, version string, release Release) string {
 		}
 		manifest[component] = entry
 	}
+	return m.write(t, version, manifest)
+}
+
+func (m *Mirror) write(t *testing.T, version string, manifest map[string]any) (digest string) {
+	t.Helper()
 	text, err := json.Marshal(manifest)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(m.dir, "redistrib_"+version+".json"), text, 0o644)

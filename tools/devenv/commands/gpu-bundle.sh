@@ -50,17 +50,20 @@ mapfile -t lto_shapes <<<"$found"
 rm -rf "$bundle"
 
 for compiler in nvcc clang; do
-  # compute_90 is PTX only, which makes the driver compile and link the device code when the program starts.
-  for archs in sm_90 compute_90; do
+  # The second is how most programs meet a newer GPU: the driver compiles and links an older arch's PTX when they start.
+  for archs in sm_90 sm_80,compute_80; do
     say "building $compiler-$archs"
     add_programs "$checkout/examples" "$compiler" "$archs" old "${examples[@]}"
   done
   add_programs "$shapes_module" "$compiler" sm_90 old "${shapes[@]}"
-  # Each program has its own copy of the runtime, so there is room for only two shapes as PTX.
-  add_programs "$shapes_module" "$compiler" compute_90 old //linking:graph //linking:two_sealed
+  # Each program has its own copy of the runtime, so there is room for only a few shapes as PTX.
+  add_programs "$shapes_module" "$compiler" compute_80 old //linking:two_sealed //linking:far
+  add_programs "$shapes_module" "$compiler" sm_80,compute_80 old //linking:graph //linking:far
   add_programs "$shapes_module" "$compiler" lto_90 old "${lto_shapes[@]}"
 done
 add_programs "$shapes_module" clang sm_90 new //linking:graph
+add_programs "$shapes_module" nvcc sm_90 old //linking:tail
+add_programs "$shapes_module" nvcc compute_80 old //linking:tail
 chmod -R u+w "$bundle"
 # Last, so that a bundle whose build failed cannot be run.
 install "$checkout/tools/devenv/run-gpu-bundle.sh" "$bundle/run.sh"

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # tools/dev release DIR writes the archive that users download: the files that git tracks, and a static
-# builder for each CPU. With the same files and the same Go, its bytes are the same.
+# builder for each CPU. A second archive has the same files as the module rules_cuda. With the same files and the
+# same Go, their bytes are the same.
 
 : "${checkout:?tools/dev sets this}"
 
@@ -29,17 +30,27 @@ for pair in x86_64:amd64 aarch64:arm64; do
     -trimpath -buildvcs=false -ldflags='-s -w' -o "cuda/private/prebuilt/builder-linux-${pair%:*}" ./tools/builder
 done
 
-tar --create --directory="$staging" --format=gnu --sort=name --mtime=2000-01-01T00:00Z \
-  --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX "$name" | gzip --no-name >"$staging/archive"
-mv "$staging/archive" "$archive"
-
-say "wrote $archive. Until the registry has it, a module takes it with:"
-cat <<END
-bazel_dep(name = "rules_fatbin", version = "$version")
+# publish MODULE ARCHIVE packs the staged files, and prints how a module takes them.
+publish() {
+  tar --create --directory="$staging" --format=gnu --sort=name --mtime=2000-01-01T00:00Z \
+    --owner=0 --group=0 --numeric-owner --mode=u+w,go=rX "$name" | gzip --no-name >"$staging/archive"
+  mv "$staging/archive" "$2"
+  cat <<END
+bazel_dep(name = "$1", version = "$version")
 archive_override(
-    module_name = "rules_fatbin",
-    integrity = "sha256-$(sha256sum "$archive" | cut -c1-64 | tr a-f A-F | basenc --base16 --decode | base64)",
+    module_name = "$1",
+    integrity = "sha256-$(sha256sum "$2" | cut -c1-64 | tr a-f A-F | basenc --base16 --decode | base64)",
     strip_prefix = "$name",
-    urls = ["file://$archive"],
+    urls = ["file://$2"],
 )
 END
+}
+
+say "writing $archive. Until the registry has it, a module takes it with:"
+publish rules_fatbin "$archive"
+
+# Standard output stays one piece of a MODULE.bazel, and a module needs only one of the two.
+(cd "$staging/$name" && sh tools/as_rules_cuda.sh)
+archive=$destination/rules_fatbin-as-rules_cuda-v$version.tar.gz
+say "writing $archive. To replace rules_cuda in the whole module graph, write this in place of the above:"
+publish rules_cuda "$archive" >&2

@@ -13,7 +13,10 @@ cd "$checkout" || exit
 
 if (($# == 0)); then
   say "test: bazel test //..."
-  dev_bazel "$checkout" test //...
+  # The tests of the plans run every compiler that the project supports.
+  toolkits=$(path_of cuda-12.9):$(path_of cuda-13.0):$(path_of cuda-13.2)
+  clangs=$(path_of clang-22):$(path_of clang-19)
+  TEST_TOOLKITS=$toolkits TEST_CLANGS=$clangs dev_bazel "$checkout" test //...
 fi
 
 # The Go packages share one workspace and one server, which the harness keeps in this directory.

@@ -16,6 +16,7 @@ const (
 	useDlink   = "Use cuda_device_link."
 	removeIt   = "Remove it: " + rulesChooseFiles + "."
 	noObject   = "Remove it: with it nvcc writes no object that a program can use."
+	noTiles    = "Remove it: the rules cannot build tile kernels."
 	useOutputs = "Remove it, and build with --output_groups=ptx,cubin,sass,resources to get those files. " +
 		"For a cuda_binary or cuda_test, build the target NAME.cuda."
 )
@@ -118,7 +119,7 @@ var cudaRows = []row{
 	{names: "--entries -e", form: valued, route: Driver, clang: always(spelling{ptxas: "--entry=%s"})},
 	{names: "--split-compile -split-compile", form: valued, route: Driver, clang: always(spelling{ptxas: "--split-compile=%s"})},
 	{names: "--device-stack-protector -device-stack-protector", form: valued, route: Driver, clang: always(spelling{ptxas: "--device-stack-protector=%s"})},
-	{names: "--sanitize -sanitize", form: valued, route: Driver, clang: always(spelling{ptxas: "--sanitize=%s"})},
+	{names: "--sanitize -sanitize --fdevice-sanitize -fdevice-sanitize", form: valued, route: Driver, clang: always(spelling{ptxas: "--sanitize=%s"})},
 	{names: "--compress-mode -compress-mode", form: valued, route: Driver, clang: always(spelling{fatbinary: "--compress-mode=%s"})},
 	{names: "--no-compress -no-compress", route: Driver, clang: always(spelling{fatbinary: "--compress=false"})},
 	{names: "--dopt -dopt", form: valued, route: Driver},
@@ -127,6 +128,7 @@ var cudaRows = []row{
 	{names: "--split-compile-extended -split-compile-extended", form: valued, route: Driver},
 	{names: "--extra-device-vectorization -extra-device-vectorization", route: Driver},
 	{names: "--gen-opt-lto -gen-opt-lto", route: Driver},
+	{names: "--skip-ptx-semantics-check -skip-ptx-semantics-check", route: Driver},
 	{names: "--source-in-ptx -src-in-ptx", route: Driver},
 	{names: "-Xcicc", form: valued, route: Driver},
 	{names: "-Xcudafe", form: valued, route: Driver},
@@ -152,7 +154,7 @@ var cudaRows = []row{
 	{names: "--diag-suppress -diag-suppress", form: valued, route: Driver},
 	{names: "--diag-warn -diag-warn", form: valued, route: Driver},
 
-	{names: "--verbose -v", route: ignored, reason: showTimes, notice: true},
+	{names: "--verbose -v --verbose2 -v2", route: ignored, reason: showTimes, notice: true},
 	{names: "--time -time --fdevice-time-trace -fdevice-time-trace", form: valued, route: ignored, reason: showTimes, notice: true},
 	{names: "--library --library-path --archiver-binary -arbin --archive-options -Xarchive", form: valued, route: ignored, reason: forLinker, notice: true},
 	{names: "-l -L", form: joined, route: ignored, reason: forLinker, notice: true},
@@ -192,7 +194,8 @@ var cudaRows = []row{
 	{names: "--fdevice-syntax-only -fdevice-syntax-only --compile-as-tools-patch -astoolspatch --clean-targets -clean " +
 		"--list-gpu-code -code-ls --list-gpu-arch -arch-ls --help -h --version -V", route: refused, reason: noObject},
 	{names: "--host-linker-script -hls --qpp-config -qpp-config", form: valued, route: refused, reason: noObject},
-	{names: "--enable-tile -enable-tile", route: refused, reason: "Remove it: the rules cannot build tile kernels."},
+	{names: "--enable-tile -enable-tile --tile-only -tile-only --tilebc -tilebc --tilecubin -tilecubin --tilefatbin -tilefatbin", route: refused, reason: noTiles},
+	{names: "--tileiras-options -Xtileiras", form: valued, route: refused, reason: noTiles},
 	{names: "--nvlink-options -Xnvlink", form: valued, route: refused, reason: "Use device_linkopts, which reach every device link that holds this target."},
 	{names: "--linker-options -Xlinker", form: valued, route: refused, reason: "Use linkopts."},
 	{names: "--compiler-bindir -ccbin", form: valued, route: refused,

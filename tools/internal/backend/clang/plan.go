@@ -107,7 +107,7 @@ func (p *planner) hostStep(driver string) (*facts.Step, error) {
 
 func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []string, err error) {
 	p = &planner{Driver: d, Request: request}
-	p.common = []string{"-x", "cuda", "-Qunused-arguments", "-Wno-unknown-warning-option", "-fdebug-compilation-dir=."}
+	p.common = []string{"-x", "cuda", "-Qunused-arguments", "-Wno-unknown-warning-option", "-fdebug-compilation-dir=.", allowLibCXX}
 	if p.Relocatable {
 		p.common = append(p.common, "-fgpu-rdc")
 	}

@@ -62,6 +62,9 @@ func isProgram(path string) bool {
 	return err == nil && string(magic) == elf.ELFMAG
 }
 
+// allowLibCXX lifts the refusal of libc++ on x86-64 in the toolkit's crt/host_defines.h, which is a limit of nvcc's alone.
+const allowLibCXX = "-D_ALLOW_UNSUPPORTED_LIBCPP"
+
 // idFlags make the names of a source's internal symbols stable, and equal on host and device.
 // clang 19's driver drops -cuid from a host-only compile, hence the second spelling.
 func idFlags(u unit.Unit) []string {
@@ -92,8 +95,8 @@ func describesSources(flags []string) bool {
 	return debug
 }
 
-// firstPTX has the PTX version that introduced each arch that clang 22 learnt before it learnt that arch's toolkit.
-var firstPTX = map[string]int{"88": 90, "103": 88, "110": 90, "121": 88}
+// firstPTX has the PTX version that introduced each arch that a clang may know without knowing that arch's toolkit.
+var firstPTX = map[string]int{"88": 90, "103": 88, "107": 94, "110": 90, "121": 88}
 
 // ptxFlags raise the PTX version for an arch that needs more than clang would choose, where its backend would
 // otherwise crash. A toolkit and a clang that both have the arch both have that version.

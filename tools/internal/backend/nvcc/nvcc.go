@@ -26,7 +26,7 @@ func (c *Compiler) Preprocess(r backend.Reading, output string) ([]string, error
 // WithPreprocessor implements backend.Backend.
 func (c *Compiler) WithPreprocessor(r backend.Reading, args []string, use func(action.Command) error) ([]string, error) {
 	err := c.withHostCompiler(slices.Concat(r.Flags(), args, backend.DepfileFlags(c.Action)), r.Source, func(command action.Command) error {
-		command.Advise = adviseTooNew
+		command.Advise = adviseOnHostCompiler
 		return use(command)
 	})
 	if err != nil {
@@ -51,8 +51,12 @@ func (c *Compiler) ParseHeader(r backend.Reading, check backend.HeaderCheck) ([]
 // WithoutOwnHeaders implements backend.Backend. nvcc has only the toolkit's headers.
 func (c *Compiler) WithoutOwnHeaders(files []string) []string { return files }
 
-// adviseTooNew explains the toolkit's refusal of a host compiler.
-func adviseTooNew(messages string) string {
+// adviseOnHostCompiler explains the toolkit's refusal of a host compiler or of its library.
+func adviseOnHostCompiler(messages string) string {
+	if strings.Contains(messages, "libc++ is not supported") {
+		return "nvcc cannot compile against libc++, which the C++ toolchain uses. Compile with --@rules_fatbin//cuda:compiler=clang, " +
+			"or make the toolchain use libstdc++: for toolchains_llvm, set stdlib = {\"\": \"stdc++\"} in llvm.toolchain"
+	}
 	if !strings.Contains(messages, "unsupported GNU version") && !strings.Contains(messages, "unsupported clang version") {
 		return ""
 	}

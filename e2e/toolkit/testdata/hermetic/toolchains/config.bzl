@@ -19,7 +19,7 @@ def _config_impl(ctx):
             feature(name = "supports_pic", enabled = True),
             _flags("compile_flags", [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile], ["-no-canonical-prefixes", "-DFROM_TOOLCHAIN"]),
             _flags("standard", [ACTION_NAMES.cpp_compile], ["-std=c++20"]),
-            _flags("libraries", [ACTION_NAMES.cpp_link_executable], ["-lstdc++", "-lm", "-Wl,--allow-shlib-undefined"]),
+            _flags("libraries", [ACTION_NAMES.cpp_link_executable], ctx.attr.libraries + ["-lm", "-Wl,--allow-shlib-undefined"]),
         ],
         tool_paths = [tool_path(name = name, path = path) for name, path in tools.items()],
         toolchain_identifier = ctx.label.name,
@@ -27,7 +27,13 @@ def _config_impl(ctx):
 
 _config = rule(
     implementation = _config_impl,
-    attrs = {"compiler": attr.string(), "sysroot": attr.label(), "system_includes": attr.string_list(), "tools": attr.string_dict()},
+    attrs = {
+        "compiler": attr.string(),
+        "libraries": attr.string_list(default = ["-lstdc++"]),
+        "sysroot": attr.label(),
+        "system_includes": attr.string_list(),
+        "tools": attr.string_dict(),
+    },
 )
 
 def script_toolchain(name, cpu, files, **config):

@@ -1,0 +1,2 @@
+__global__ void Heap(int** out) { *out = new int; }
+int main() {}

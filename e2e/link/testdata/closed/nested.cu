@@ -1,0 +1,3 @@
+__global__ void Child() {}
+__global__ void Parent() { Child<<<1, 1>>>(); }
+int main() { Parent<<<1, 1>>>(); }

@@ -1,0 +1,1 @@
+__device__ int One() { return 1; }

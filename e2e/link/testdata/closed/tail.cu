@@ -1,0 +1,3 @@
+__global__ void Child() {}
+__global__ void Parent() { Child<<<1, 1, 0, cudaStreamTailLaunch>>>(); }
+int main() {}

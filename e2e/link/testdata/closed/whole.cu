@@ -1,0 +1,2 @@
+__global__ void Whole() {}
+int main() { Whole<<<1, 1>>>(); }

@@ -1,0 +1,93 @@
+package release
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
+)
+
+// A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there.
+const rulesCUDAGraph = `
+-- BUILD.bazel --
+load("@rules_cuda//cuda:defs.bzl", "cuda_binary")
+cuda_binary(name = "program", srcs = ["main.cc"], deps = ["@newer//:newer", "@older//:older"])
+-- main.cc --
+void Newer(), Older();
+int main() { Newer(); Older(); }
+-- newer/MODULE.bazel --
+module(name = "newer")
+bazel_dep(name = "rules_cuda", version = "0.3.0")
+cuda = use_extension("@rules_cuda//cuda:extensions.bzl", "toolchain")
+cuda.toolkit(name = "cuda", toolkit_path = "/nowhere")
+use_repo(cuda, "cuda")
+-- newer/BUILD.bazel --
+load("@rules_cuda//cuda:defs.bzl", "cuda_library")
+cuda_library(name = "newer", srcs = ["newer.cu"], deps = ["@cuda//:cuda_runtime"], visibility = ["//visibility:public"])
+-- newer/newer.cu --
+__global__ void NewerKernel() {}
+void Newer() { NewerKernel<<<1, 1>>>(); }
+-- older/MODULE.bazel --
+module(name = "older")
+bazel_dep(name = "rules_cuda", version = "0.2.1")
+cuda = use_extension("@rules_cuda//cuda:extensions.bzl", "toolchain")
+cuda.local_toolchain(name = "local_cuda", toolkit_path = "/nowhere")
+use_repo(cuda, "local_cuda")
+-- older/BUILD.bazel --
+load("@rules_cuda//cuda:defs.bzl", "cuda_library")
+cuda_library(name = "older", srcs = ["older.cu"], deps = ["@local_cuda//:cuda_runtime"], visibility = ["//visibility:public"])
+-- older/older.cu --
+__global__ void OlderKernel() {}
+void Older() { OlderKernel<<<1, 1>>>(); }
+`
+
+const rulesCUDARoot = `
+bazel_dep(name = "newer")
+local_path_override(module_name = "newer", path = "newer")
+bazel_dep(name = "older")
+local_path_override(module_name = "older", path = "older")
+cuda = use_extension("@rules_cuda//cuda:extensions.bzl", "toolchain")
+cuda.toolkit(name = "cuda")
+`
+
+// expectOneSetOfFlags builds that graph, given the lines that override rules_cuda.
+func expectOneSetOfFlags(t *testing.T, w *harness.Workspace, override string) {
+	t.Helper()
+	w.WriteFiles(t, ".", rulesCUDAGraph)
+	w.Write(t, "MODULE.bazel", override+rulesCUDARoot)
+	bazel := w.Bazel(harness.NVCC13, "--@rules_cuda//cuda:archs=sm_90")
+	bazel.RulesName = "rules_cuda"
+	recording := bazel.Build(t, "//:program").Record(t, "//:program")
+	harness.ExpectEqual(t, "launches", recording.Launched(), []string{"_Z11NewerKernelv", "_Z11OlderKernelv"})
+	if err := recording.Check("sm_90"); err != nil {
+		t.Error(err)
+	}
+}
+
+// No registry here has the real rules_cuda. This has the kind and the attribute by which the rules know its libraries.
+const foreignLibraries = `
+-- defs.bzl --
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+cuda_library = rule(
+    implementation = lambda ctx: [CcInfo()],
+    attrs = {"srcs": attr.label_list(allow_files = True), "_default_cuda_archs": attr.string()},
+)
+-- BUILD.bazel --
+load("@rules_fatbin//cuda:defs.bzl", "cuda_binary", "cuda_device_link")
+load(":defs.bzl", "cuda_library")
+cuda_library(name = "theirs", srcs = ["theirs.cu"])
+cuda_device_link(name = "sealed", deps = [":theirs"])
+[cuda_binary(name = name, deps = [":theirs"], linkshared = True) for name in ["first", "second"]]
+`
+
+func TestLibrariesOfTheRealRulesCUDAAreNotedOnce(t *testing.T) {
+	w := harness.Shared(t)
+	w.WriteFiles(t, "foreign", foreignLibraries)
+	for _, targets := range []string{"//foreign:all", "//foreign:sealed"} {
+		// The notice is an action's, and so is printed only when its output is not there.
+		_ = os.Remove(w.ExecPath("bazel-out/k8-fastbuild/bin/external/rules_fatbin+/cuda/private/backends/foreign_notice"))
+		output := w.Bazel(harness.NVCC13).Build(t, targets).Output
+		harness.ExpectEqual(t, "notices for "+targets, strings.Count(output, "Make rules_fatbin override the module rules_cuda"), 1)
+	}
+}

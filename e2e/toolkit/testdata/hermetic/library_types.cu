@@ -1,0 +1,11 @@
+#include <cstdio>
+#include <string>
+#include <typeinfo>
+
+__device__ int Twice(int x);
+__global__ void Kernel(int* p) { *p = Twice(*p); }
+
+int main() {
+  Kernel<<<1, 1>>>(nullptr);
+  std::puts(std::string(typeid(std::string).name()).c_str());
+}

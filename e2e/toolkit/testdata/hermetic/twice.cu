@@ -1,0 +1,1 @@
+__device__ int Twice(int x) { return 2 * x; }
