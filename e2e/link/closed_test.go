@@ -23,7 +23,7 @@ func handedToTheDriver(recording *recorder.Recording) (fatbins []string) {
 
 func TestPTXOnlyProgramsRegisterWhatPlainNVCCsDo(t *testing.T) {
 	plain, dir := map[string][]string{}, t.TempDir()
-	for _, number := range []string{"75", "80", "90", "120"} {
+	for _, number := range []string{"75", "80", "89", "90"} {
 		harness.NVCC13.Driver(t, dir, "-rdc=true", "-gencode=arch=compute_"+number+",code=compute_"+number, "-cudart=shared",
 			"-Xlinker=-rpath="+filepath.Join(harness.NVCC13.TargetDir(t), "lib"), harness.Shared(t).Path("closed/nested.cu"), "-o", "program")
 		plain["//closed:nested_"+number] = handedToTheDriver(harness.NVCC13.Record(t, filepath.Join(dir, "program")))
@@ -36,6 +36,8 @@ func TestPTXOnlyProgramsRegisterWhatPlainNVCCsDo(t *testing.T) {
 				harness.ExpectEqual(t, label+": the source and the device runtime", len(want), 2)
 				harness.ExpectEqual(t, label, handedToTheDriver(build.Record(t, label)), want)
 			}
+			// Plain nvcc cannot link PTX alone for an arch of three digits.
+			harness.ExpectEqual(t, "fatbins for compute_120", len(handedToTheDriver(build.Record(t, "//closed:nested_120"))), 2)
 			shape{"//closed:both", []string{"Sum"}, 1}.expect(t, build.Record(t, "//closed:both"), "sm_80")
 			harness.ExpectText(t, bazel.BuildFails(t, "//closed:undefined_in_ptx"), "'One()' is undefined, and needed by //closed:undefined_in_ptx")
 		})
