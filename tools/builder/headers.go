@@ -29,7 +29,7 @@ func declareHeaders(flags *flag.FlagSet) headerFlags {
 		toolkitDirs:  list(flags, "toolkit-dir", "an include directory of the toolkit"),
 		headers:      list(flags, "header", "a declared header"),
 		alwaysUsed:   list(flags, "always-used", "a declared file or directory that may matter although no compiler lists it"),
-		compilerDirs: list(flags, "compiler-dir", "a directory of the C++ toolchain's own headers"),
+		compilerDirs: list(flags, "compiler-dir", "a file of the C++ toolchain, or a directory of those"),
 		unusedList:   flags.String("unused-list", "", "where to list the declared headers that were not read"),
 	}
 }

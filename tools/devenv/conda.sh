@@ -36,19 +36,38 @@ full_cuda_toolkit() { # VERSION
   provide "cuda-$1-full" conda_create "cuda-version=$1" "${toolkit_packages[@]}" libcublas-dev cuda-nvrtc-dev cuda-profiler-api
 }
 
-# Real files for the tests of cuda.library and of the toolkit's programs. They are for various CUDA versions, so the
-# solver would refuse to install them together.
-install_nvidia_libraries() { # DIR
-  local spec
-  mkdir "$1"
-  for spec in libcudnn{,-dev}=9.12.0.46 nccl=2.27.3.1 libnvshmem{3,-dev}=3.5.19 libnvshmem-static=3.4.5 cuda-compat-impl=595.45.04 \
-    cuda-sanitizer-api=13.2.23 cuda-{nvprune,cuxxfilt}=13.2.51; do
-    conda_create "$1/one"
-    conda_add_alone "$1/one" "$spec" --no-deps
-    rm -r "$1/one/conda-meta"
-    cp -alf "$1/one/." "$1"
-    rm -r "$1/one"
+# conda_overlay DIR SPEC... adds the files of packages that the solver would refuse to install together.
+conda_overlay() {
+  local dir=$1 spec
+  shift
+  mkdir -p "$dir"
+  for spec; do
+    conda_create "$dir/one"
+    conda_add_alone "$dir/one" "$spec" --no-deps
+    rm -r "$dir/one/conda-meta"
+    cp -alf "$dir/one/." "$dir"
+    rm -r "$dir/one"
   done
+}
+
+# Real files for the tests of cuda.library and of the toolkit's programs.
+nvidia_libraries() {
+  provide nvidia-libraries conda_overlay libcudnn{,-dev}=9.12.0.46 nccl=2.27.3.1 libnvshmem{3,-dev}=3.5.19 libnvshmem-static=3.4.5 \
+    cuda-compat-impl=595.45.04 cuda-sanitizer-api=13.2.23 cuda-{nvprune,cuxxfilt}=13.2.51
+}
+
+install_static_toolkit() { # DIR SPEC...
+  cp -al "$(cuda_toolkit 12.9)" "$1"
+  conda_overlay "$@"
+}
+
+# CUDA 12.9 with static libraries, which few mirrors have for that very version. The large ones take 1.3 GB to download.
+static_toolkit() { # small|large
+  local packages=(libnvjpeg-{dev,static}=12.3.5.92 libcufile-{dev,static}=1.13.1.3 cuda-cupti-{dev,static}=12.8.90
+    libnvfatbin-{dev,static}=12.4.127 libnvjitlink-{dev,static}=12.8.93 cuda-nvrtc-{dev,static}=12.9.86 libcurand-static=10.3.9.90)
+  [[ $1 == small ]] || packages+=(libcublas-{dev,static}=12.8.4.1 libcufft-{dev,static}=11.3.3.83 libcusolver-{dev,static}=11.7.3.90
+    libcusparse-{dev,static}=12.5.8.93 libnpp-{dev,static}=12.3.3.100)
+  provide "static-$1" install_static_toolkit "${packages[@]}"
 }
 
 conda_tool() { # PACKAGE VERSION: prints the directory of its programs

@@ -14,6 +14,10 @@ def _header_flag(file):
     # A generated directory may gain a header that the source would read.
     return ("--always-used=" if file.is_directory else "--header=") + file.path
 
+def _repository_or_file(file):
+    # A hermetic toolchain has thousands of files, nearly all in a few repositories.
+    return file.owner.workspace_root if file.is_source and file.owner.workspace_root else file.path
+
 def add_toolkit(args, toolkit):
     """Adds the include directories of the toolkit's CcCompilationContext."""
     for directories in [toolkit.includes, toolkit.system_includes, toolkit.external_includes]:
@@ -42,6 +46,7 @@ def add_headers(args, compilation, unused_list):
         args.add_all(directories, map_each = _any_configuration, format_each = "--" + flag + "=%s")
     add_toolkit(args, toolkit)
     args.add_all(compilation.host.own_directories, format_each = "--compiler-dir=%s")
+    args.add_all(compilation.host.files, map_each = _repository_or_file, format_each = "--compiler-dir=%s", expand_directories = False, uniquify = True)
     args.add_all(context.headers, map_each = _header_flag, expand_directories = False)
 
     # No dependency file lists what the assembler reads for .incbin, or a file that an option names.
