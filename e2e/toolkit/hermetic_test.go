@@ -68,7 +68,7 @@ func newHermetic(t *testing.T) *hermetic {
 	h.mirror.Publish(t, "13.3.0", renamed)
 
 	h.downloaderConfig = filepath.Join(t.TempDir(), "downloader.cfg")
-	writeTestFile(t, h.downloaderConfig, "rewrite developer.download.nvidia.com/(.*) http://"+h.mirror.Host+"/$1\nallow 127.0.0.1\nblock *\n")
+	writeTestFile(t, h.downloaderConfig, "rewrite developer.download.nvidia.com/compute/(?:cuda|cudnn)/redist/(.*) "+h.mirror.URL("$1")+"\nallow 127.0.0.1\nblock *\n")
 	for _, name := range []string{"clang", "clang++", "nvcc", "ptxas"} {
 		writeTestFile(t, filepath.Join(h.decoys, name), "#!/bin/sh\necho 'a decoy ran' >&2\nexit 1\n")
 	}

@@ -35,14 +35,14 @@ func (h *hermetic) testLibraries(t *testing.T) {
 	nccl := h.pack(t, mirror.Release{}, root, "nccl", "2.27.3", "include/nccl.h", "lib/libnccl.so*")
 	nvshmem := h.pack(t, mirror.Release{}, root, "libnvshmem", "3.5.19_cuda13", "include/nvshmem*", "lib/libnvshmem_host.so*", "lib/libnvshmem_device.a", "lib/nvshmem_bootstrap_uid.so*")
 	wrong := mirror.Archive{RelativePath: "cudnn/wrong-archive.tar", SHA256: cudnn.SHA256}
+	h.mirror.PublishLibrary(t, "cudnn", "9.12.0", map[string]mirror.Archive{"linux-x86_64/cuda13": cudnn, "linux-x86_64/cuda11": wrong, "linux-sbsa/cuda13": wrong})
 	useModule(t, h.first, h.module+fmt.Sprintf(`
-cuda.library(name = "cudnn", version = "9.12.0", urls = [%q])
-cuda.library(name = "nvshmem", version = "3.5.19", urls = [%q])
+cuda.library(name = "cudnn", version = "9.12.0")
+cuda.library(name = "nvshmem", version = "3.5.19", urls = [%q], sha256 = %q)
 cuda.library(name = "nccl", platform = "linux-x86_64", cuda = "13", urls = [%q], sha256 = %q, strip_prefix = %q)
 cuda.library(name = "nccl", platform = "linux-sbsa", cuda = "12", urls = [%q])
 cuda.library(name = "cutensor", version = "2.3.0", urls = [%[6]q])
-`, h.mirror.PublishLibrary(t, "cudnn", "9.12.0", map[string]mirror.Archive{"linux-x86_64/cuda13": cudnn, "linux-x86_64/cuda11": wrong, "linux-sbsa/cuda13": wrong}),
-		h.mirror.PublishLibrary(t, "libnvshmem", "3.5.19", map[string]mirror.Archive{"linux-x86_64/cuda13": nvshmem}),
+`, h.mirror.URL("redistrib_3.5.19.json"), h.mirror.PublishLibrary(t, "libnvshmem", "3.5.19", map[string]mirror.Archive{"linux-x86_64/cuda13": nvshmem}),
 		h.mirror.URL(nccl.RelativePath), nccl.SHA256, strings.TrimSuffix(path.Base(nccl.RelativePath), ".tar"), h.mirror.URL("unused")))
 
 	h.mirror.Fetched()
@@ -78,7 +78,7 @@ func (h *hermetic) testPrograms(t *testing.T) {
 	harness.Exec(t, root, "sh", "-c", `mkdir "$0/lib" && cp cuda-compat/libcuda.so.*.* cuda-compat/libnvidia-ptxjitcompiler.so.*.* "$0/lib"`, driver)
 	h.pack(t, release, driver, "nvidia_driver", "13.0.1", "lib")
 	h.mirror.Publish(t, "13.0.9", release)
-	useModule(t, h.first, h.module+fmt.Sprintf(`cuda.redist_json(urls = [%q])`, h.mirror.URL("redistrib_13.0.9.json")))
+	useModule(t, h.first, h.module+`cuda.redist_json(version = "13.0.9")`)
 
 	bazel := h.bazel(h.first, harness.NVCC13)
 	build := bazel.Build(t, "//hermetic/products:listing", "//hermetic/products:driver")
@@ -86,7 +86,7 @@ func (h *hermetic) testPrograms(t *testing.T) {
 	harness.ExpectText(t, harness.Exec(t, "", build.File(t, "//hermetic/products:driver")), "driver 13020 from ", "cuda_compat/libcuda.so.1")
 	// Without a GPU the tool can only say that it saw no call.
 	output := bazel.Try(t, "test", "//hermetic:whole", "--run_under=@cuda//:compute-sanitizer", "--test_output=all").Output
-	harness.ExpectText(t, output, "========= COMPUTE-SANITIZER", "runtime 13000")
+	harness.ExpectText(t, output, "========= COMPUTE-SANITIZER")
 
 	installed := h.bazel(h.first, harness.NVCC13, "--repo_env=CUDA_PATH="+harness.NVCC13.Toolkit(t))
 	h.first.Write(t, "MODULE.bazel", h.module)

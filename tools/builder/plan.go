@@ -47,6 +47,9 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 		if *uninstrumented {
 			request.Options = request.Options.Where(func(o options.Option) bool { return o.Trait != options.Coverage || !o.Origin.IsGlobal() })
 		}
+		if *shared {
+			request.Options = request.Options.Where(isForEveryTarget)
+		}
 		request.ToolkitArchs = *toolkitArchs
 		if own := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]; *cpu != own {
 			request.HostTriple = *cpu + "-linux-gnu"
@@ -83,6 +86,12 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		return facts.Write(j.Output(j.output), &facts.Step{})
 	}
+}
+
+// isForEveryTarget leaves forced includes to each compile, since only its target declares them. The C++ toolchain's
+// -imacros must stay: they come ahead of all that is precompiled.
+func isForEveryTarget(o options.Option) bool {
+	return o.Route != options.Forced || o.Name == "-imacros" && (o.Origin == options.Toolchain || o.Origin == options.ToolchainLast)
 }
 
 func planCompile(j *job, flags *backendFlags, request backend.Request, files []string) error {

@@ -21,6 +21,8 @@ def _failure(what, urls, digest, more):
     cause = "none could be read"
     if digest:
         cause += ", or the file does not have the digest " + digest
+    elif any([url.startswith("http://") for url in urls]):
+        cause += ". Bazel does not try an http:// address unless you give a sha256"
     return "Cannot download {} from {}: {}. Bazel's warnings above say which. {}".format(what, ", ".join(urls), cause, more)
 
 def _manifest_impl(rctx):

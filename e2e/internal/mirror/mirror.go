@@ -108,7 +108,7 @@ func (m *Mirror) Pack(t *testing.T, release Release, component, platform, versio
 	}
 }
 
-// PublishLibrary writes the manifest of a separate product, and gives its URL. Each platform of archives is "PLATFORM/VARIANT".
+// PublishLibrary writes the manifest of a separate product, and gives its digest. Each platform of archives is "PLATFORM/VARIANT".
 func (m *Mirror) PublishLibrary(t *testing.T, key, version string, archives map[string]Archive) string {
 	t.Helper()
 	platforms := map[string]map[string]Archive{}
@@ -120,8 +120,7 @@ func (m *Mirror) PublishLibrary(t *testing.T, key, version string, archives map[
 		}
 		platforms[platform][variant], entry[platform] = archive, platforms[platform]
 	}
-	m.write(t, version, map[string]any{"release_date": "2025-09-04", "release_label": version, key: entry})
-	return m.URL("redistrib_" + version + ".json")
+	return m.write(t, version, map[string]any{"release_date": "2025-09-04", "release_label": version, key: entry})
 }
 
 // Publish writes a release's manifest, and gives its digest.

@@ -41,7 +41,7 @@ type HostTranslator interface {
 
 // Precompiler is a Backend that can precompile the headers that it forces into every source.
 type Precompiler interface {
-	// Precompile ignores the Source of r. A shared header leaves out what options force in.
+	// Precompile ignores the Source of r. A header that all targets share is made only if that gives no warning.
 	Precompile(r Reading, shared bool, out Precompiled) (read []string, err error)
 }
 

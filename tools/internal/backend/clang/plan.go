@@ -117,6 +117,9 @@ func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []st
 	}
 	headers := p.gccHeaderFlags()
 	p.common, p.overGCC = append(p.common, headers...), headers != nil
+	if !p.overGCC {
+		p.Options = afterCUDAWrappers(p.Options)
+	}
 	p.dropForeignFlags()
 	device := p.deviceStep()
 	flags := slices.Concat(device.Flags, device.LateFlags)

@@ -22,9 +22,6 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 	if len(r.Step.GetLateFlags()) == 0 || describesSources(flags) {
 		return nil, writeNone(out)
 	}
-	if shared {
-		flags = options.Split(flags).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
-	}
 	found, err := d.scan(flags, r.Step.GetArchList(), os.DevNull)
 	var messages string
 	if err == nil {
@@ -86,7 +83,7 @@ func (d *Driver) precompiledFlags(header backend.Precompiled, flags []string, pr
 		}
 		return nil, nil
 	}
-	return usePCHFlags(header.Header), nil
+	return usePCHFlags(header.Header, flags), nil
 }
 
 // misfit says why a precompiled header cannot stand for the start of a compile, or returns "".

@@ -132,6 +132,7 @@ func (o *hostObject) target(symbol elf.Symbol, relocation elf.Rela64) uint64 {
 func (o *hostObject) isUnnamed(symbol elf.Symbol, relocation elf.Rela64) bool {
 	offset := o.target(symbol, relocation)
 	return !slices.ContainsFunc(o.symbols, func(s elf.Symbol) bool {
-		return s.Section == symbol.Section && s.Value == offset && elf.ST_TYPE(s.Info) == elf.STT_OBJECT && !strings.Contains(s.Name, "__unnamed_")
+		generated := strings.Contains(s.Name, "__unnamed_") || strings.HasPrefix(s.Name, "___asan_gen_")
+		return s.Section == symbol.Section && s.Value == offset && elf.ST_TYPE(s.Info) == elf.STT_OBJECT && !generated
 	})
 }

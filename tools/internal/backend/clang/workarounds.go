@@ -65,6 +65,29 @@ func isProgram(path string) bool {
 // allowLibCXX lifts the refusal of libc++ on x86-64 in the toolkit's crt/host_defines.h, which is a limit of nvcc's alone.
 const allowLibCXX = "-D_ALLOW_UNSUPPORTED_LIBCPP"
 
+// afterCUDAWrappers moves the C++ library that a toolchain names by hand, as toolchains_llvm does, to where clang keeps its own.
+// clang gives device code `new` and the like through headers that wrap the library's, and so must be searched first.
+// The toolchain's later system directories move too, since the library's headers wrap those in turn.
+func afterCUDAWrappers(all options.List) options.List {
+	isSystem := func(o options.Option) bool {
+		return o.Origin.IsGlobal() && (o.Name == "-isystem" || o.Name == "-cxx-isystem")
+	}
+	first := slices.IndexFunc(all, func(o options.Option) bool {
+		return isSystem(o) && (strings.Contains(o.Value+"/", "/c++/") || strings.Contains(o.Value, "libcxx"))
+	})
+	if first < 0 {
+		return all
+	}
+	moved := slices.Clone(all)
+	for i, o := range all[first:] {
+		if isSystem(o) && (o.Origin != options.BazelCopt || all[first].Origin == options.BazelCopt) {
+			moved[first+i] = options.Option{Value: o.Value, Words: []string{"-stdlib++-isystem", o.Value}, Origin: o.Origin, Route: options.BothSides}
+		}
+	}
+	// The new flag replaces clang's default directories by itself, and this one would cancel it.
+	return moved.Where(func(o options.Option) bool { return o.Words[0] != "-nostdinc++" })
+}
+
 // idFlags make the names of a source's internal symbols stable, and equal on host and device.
 // clang 19's driver drops -cuid from a host-only compile, hence the second spelling.
 func idFlags(u unit.Unit) []string {
@@ -76,9 +99,16 @@ func emitPCHFlags(output string) []string {
 	return []string{"-fsyntax-only", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-Xclang", "-o", "-Xclang", output}
 }
 
-// usePCHFlags undo the absolute paths by which a precompiled header knows its files.
-func usePCHFlags(header string) []string {
-	return []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
+var tidiesFileMacro = regexp.MustCompile(`^-f(file-reproducible|file-prefix-map=|macro-prefix-map=|file-compilation-dir=)`)
+
+// usePCHFlags undo the absolute paths by which a precompiled header knows its files. Any such map also makes
+// clang take the "./" out of __FILE__, so that is turned off again unless the compile's own flags ask for it.
+func usePCHFlags(header string, flags []string) []string {
+	use := []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
+	if !slices.ContainsFunc(flags, tidiesFileMacro.MatchString) {
+		use = append(use, "-fno-file-reproducible")
+	}
+	return use
 }
 
 // describesSources reports whether the output will say where its code came from. A precompiled header would then

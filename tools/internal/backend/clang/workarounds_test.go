@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 func TestWordFinderCountsAcrossWrites(t *testing.T) {
@@ -20,6 +22,20 @@ func TestWordFinderCountsAcrossWrites(t *testing.T) {
 		}
 		if want := strings.Count(text, tailStream); finder.count != want {
 			t.Fatalf("%q has it %d times, and not %d", text, want, finder.count)
+		}
+	}
+}
+
+func TestAToolchainsLibraryGoesAfterTheWrappers(t *testing.T) {
+	for flags, want := range map[string]string{
+		"-nostdinc++ -cxx-isystem llvm/include/c++/v1":              "-stdlib++-isystem llvm/include/c++/v1 -isystem own/c++",
+		"-isystem a -nostdinc -isystem libcxx/include -isystem usr": "-isystem a -nostdinc -stdlib++-isystem libcxx/include -stdlib++-isystem usr -isystem own/c++",
+		"-nostdinc++ -isystem usr/include":                          "-nostdinc++ -isystem usr/include -isystem own/c++",
+	} {
+		parser := options.Parser{Compiler: options.Clang}
+		parsed, err := parser.Parse(map[options.Origin][]string{options.Toolchain: strings.Fields(flags), options.Copts: {"-isystem", "own/c++"}})
+		if got := strings.Join(afterCUDAWrappers(parsed).Words(), " "); err != nil || got != want {
+			t.Errorf("%s became %s (%v), want %s", flags, got, err, want)
 		}
 	}
 }

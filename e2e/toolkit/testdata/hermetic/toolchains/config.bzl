@@ -10,6 +10,10 @@ def _flags(name, actions, flags):
 
 def _config_impl(ctx):
     tools = {tool: "/bin/false" for tool in ["ar", "cpp", "ld", "nm", "objdump", "strip"]} | ctx.attr.tools
+    headers, libraries = [], ["-lstdc++"]
+    if ctx.attr.libcxx:
+        root = ctx.attr.libcxx.label.workspace_root
+        headers, libraries = ["-nostdinc++", "-cxx-isystem", root + "/include/c++/v1"], [root + "/lib/libc++.a", root + "/lib/libc++abi.a"]
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         builtin_sysroot = ctx.attr.sysroot.label.workspace_root if ctx.attr.sysroot else None,
@@ -18,8 +22,8 @@ def _config_impl(ctx):
         features = [
             feature(name = "supports_pic", enabled = True),
             _flags("compile_flags", [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile], ["-no-canonical-prefixes", "-DFROM_TOOLCHAIN"]),
-            _flags("standard", [ACTION_NAMES.cpp_compile], ["-std=c++20"]),
-            _flags("libraries", [ACTION_NAMES.cpp_link_executable], ctx.attr.libraries + ["-lm", "-Wl,--allow-shlib-undefined"]),
+            _flags("standard", [ACTION_NAMES.cpp_compile], ["-std=c++20"] + headers),
+            _flags("libraries", [ACTION_NAMES.cpp_link_executable], libraries + ["-lm", "-Wl,--allow-shlib-undefined"]),
         ],
         tool_paths = [tool_path(name = name, path = path) for name, path in tools.items()],
         toolchain_identifier = ctx.label.name,
@@ -29,7 +33,7 @@ _config = rule(
     implementation = _config_impl,
     attrs = {
         "compiler": attr.string(),
-        "libraries": attr.string_list(default = ["-lstdc++"]),
+        "libcxx": attr.label(),
         "sysroot": attr.label(),
         "system_includes": attr.string_list(),
         "tools": attr.string_dict(),

@@ -1,0 +1,7 @@
+// This is found through "-iquote .", and so has "./" in its name.
+#pragma once
+
+template <class T>
+const char* Where(bool builtin) {
+  return builtin ? __builtin_FILE() : __FILE__;
+}
