@@ -25,13 +25,14 @@ _SEPARATE_PRODUCTS = ("NvInfer", "NvOnnx", "cudnn", "cudss", "cusparseLt", "cute
 # NVSHMEM's headers include these, whose names say nothing of whose they are.
 _NVSHMEM_DIRECTORIES = ["bootstrap_device_host", "device", "device_host", "device_host_transport", "host", "non_abi"]
 
-_LIBRARY_PREFIXES = tuple(["lib" + file.removesuffix("*") for library in LIBRARIES.values() for file in library.files + library.optional])
+_REQUIRED_LIBRARIES = ["lib" + file for library in LIBRARIES.values() for file in library.files + [library.relocatable] if file]
+_LIBRARY_PREFIXES = tuple(_REQUIRED_LIBRARIES + ["lib" + file.removesuffix("*") for library in LIBRARIES.values() for file in library.optional])
 
 # Installing a component adds one of these. Watching whole directories would be simpler, but Bazel fails
 # every build once a directory whose entries it watches has been deleted.
 _WATCHED = {
     "include": [component.header for component in COMPONENTS.values() if component.header],
-    "lib": ["lib" + file for library in LIBRARIES.values() for file in library.files],
+    "lib": _REQUIRED_LIBRARIES,
     "lib/stubs": ["lib{}.so".format(library.stub) for library in LIBRARIES.values() if library.stub],
 }
 
