@@ -73,7 +73,7 @@ func (d *Driver) generateIR(flags []string, text, output string) error {
 	if err := d.Action.Run(d.command(flags, []string{"-S", "-emit-llvm", "-o", text})); err != nil {
 		return err
 	}
-	if err := action.RewriteLines(text, mergeable, allowMixedFlushing); err != nil {
+	if err := action.RewriteLines(text, mergeable, func(line string) string { return dropAsmLocation(allowMixedFlushing(line)) }); err != nil {
 		return err
 	}
 	return d.Action.Run(action.Command{Tool: d.Tools["clang"], Args: []string{

@@ -38,7 +38,7 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 	}
 	fmt.Fprint(d.Action.Stderr, messages)
 
-	made := &facts.Precompiled{Digest: digests[len(digests)-1], Flags: flagsThatMatter(flags).Words()}
+	made := &facts.Precompiled{Digest: digests[len(digests)-1], Flags: flagsThatMatter(flags).Words(), UntidyPaths: found.untidyPaths}
 	for _, path := range found.read {
 		if filepath.IsAbs(path) {
 			made.SystemHeaders = append(made.SystemHeaders, &facts.Precompiled_Header{Path: path, Size: sizeOf(path)})
@@ -83,7 +83,7 @@ func (d *Driver) precompiledFlags(header backend.Precompiled, flags []string, pr
 		}
 		return nil, nil
 	}
-	return usePCHFlags(header.Header, flags), nil
+	return usePCHFlags(header.Header, made.GetUntidyPaths(), flags), nil
 }
 
 // misfit says why a precompiled header cannot stand for the start of a compile, or returns "".

@@ -7,7 +7,9 @@ import (
 	"hash"
 	"io"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
@@ -21,6 +23,8 @@ type scan struct {
 	// archList is "" if the source does not expand the list.
 	archList        string
 	namesTailStream bool
+	// untidyPaths has the headers of the preamble that were read by a relative path with "." or "..".
+	untidyPaths []string
 }
 
 // Warnings would come twice: the compile preprocesses the source again.
@@ -35,7 +39,7 @@ func (d *Driver) scan(flags []string, archList, source string) (scan, error) {
 		command.Stdout = io.MultiWriter(reader, tail)
 		if _, err = d.Action.Capture(command); err == nil {
 			read, err := d.readDepfile()
-			return scan{read, reader.preamble(), list, tail.count > 1}, err
+			return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths}, err
 		} else if !errors.Is(err, action.ErrReported) {
 			break
 		}
@@ -66,6 +70,7 @@ type preambleReader struct {
 	digest                hash.Hash
 	digests               [][]byte
 	commandLine, redefine map[string]bool
+	untidyPaths           []string
 }
 
 func newPreambleReader() *preambleReader {
@@ -112,6 +117,12 @@ func (r *preambleReader) line(line []byte) {
 		r.digest.Write([]byte("\n"))
 		if r.commandLine[macro] {
 			r.redefine[macro] = true
+		}
+		if quoted, enters := bytes.CutPrefix(line, []byte(`# 1 "`)); enters {
+			name, _, _ := strings.Cut(string(quoted), `"`)
+			if !path.IsAbs(name) && name != path.Clean(name) && !slices.Contains(r.untidyPaths, name) {
+				r.untidyPaths = append(r.untidyPaths, name)
+			}
 		}
 	}
 }

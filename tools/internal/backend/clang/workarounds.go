@@ -101,10 +101,14 @@ func emitPCHFlags(output string) []string {
 
 var tidiesFileMacro = regexp.MustCompile(`^-f(file-reproducible|file-prefix-map=|macro-prefix-map=|file-compilation-dir=)`)
 
-// usePCHFlags undo the absolute paths by which a precompiled header knows its files. Any such map also makes
-// clang take the "./" out of __FILE__, so that is turned off again unless the compile's own flags ask for it.
-func usePCHFlags(header string, flags []string) []string {
+// usePCHFlags undo the absolute, tidy paths by which a precompiled header knows its files, and which
+// __builtin_FILE would show. Any such map also makes clang take the "./" out of __FILE__, so that is turned off again
+// unless the compile's own flags ask for it.
+func usePCHFlags(header string, untidyPaths, flags []string) []string {
 	use := []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
+	for _, path := range untidyPaths {
+		use = append(use, "-fmacro-prefix-map="+filepath.Join(action.WorkingDirectory, path)+"="+path)
+	}
 	if !slices.ContainsFunc(flags, tidiesFileMacro.MatchString) {
 		use = append(use, "-fno-file-reproducible")
 	}
@@ -186,6 +190,17 @@ func (d *Driver) declareExternalKernels(ptx string) error {
 func allowMixedFlushing(line string) string {
 	const mustAgree, takeLargest = `!{i32 4, !"nvvm-reflect-ftz"`, `!{i32 7, !"nvvm-reflect-ftz"`
 	return strings.Replace(line, mustAgree, takeLargest, 1)
+}
+
+var asmLocation = regexp.MustCompile(`, !srcloc !\d+`)
+
+// dropAsmLocation removes where inline assembly stood. That is an offset into this run's own buffers, which means
+// nothing to the link, and which a precompiled header shifts.
+func dropAsmLocation(line string) string {
+	if !strings.Contains(line, "!srcloc") {
+		return line
+	}
+	return asmLocation.ReplaceAllString(line, "")
 }
 
 // tailStream is what cudaStreamTailLaunch expands to. Its definition is one mention in the text.
