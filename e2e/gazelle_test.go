@@ -32,7 +32,7 @@ func TestGazelle(t *testing.T) {
 	}
 	harness.Exec(t, workspace.Dir, filepath.Join(tools, "gazelle"), append(arguments, "generated")...)
 	for name, content := range want {
-		expectEqual(t, name, workspace.Read(t, name), content)
+		harness.ExpectEqual(t, name, workspace.Read(t, name), content)
 	}
 
 	build := bazel.Build(t, "//generated/...")
@@ -57,7 +57,7 @@ func TestGazelle(t *testing.T) {
 		"textual:train":          {"_Z4stepPf"},
 	} {
 		recording := build.Record(t, "//generated/"+program)
-		expectEqual(t, program+" launched", recording.Launched(), kernels)
+		harness.ExpectEqual(t, program+" launched", recording.Launched(), kernels)
 		if err := recording.Check("sm_80"); err != nil {
 			t.Errorf("%s: %v", program, err)
 		}
@@ -68,7 +68,7 @@ func TestGazelle(t *testing.T) {
 		file = "generated/" + file + "/BUILD.bazel"
 		workspace.Write(t, file, strings.ReplaceAll(want[file], line, ""))
 	}
-	expectText(t, bazel.BuildFails(t, "--keep_going", "//generated/apart/probe", "//generated/pair:ripple", "//generated/missing:all"),
+	harness.ExpectText(t, bazel.BuildFails(t, "--keep_going", "//generated/apart/probe", "//generated/pair:ripple", "//generated/missing:all"),
 		"Unresolved extern function", "wave<2>", "d3d11.h")
 }
 

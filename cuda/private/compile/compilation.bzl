@@ -77,6 +77,9 @@ def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, opt
     )
     return struct(precompiled = toolchain.backend.precompile(ctx, struct(**fields), len(sources.cuda)) if sources.cuda else {}, **fields)
 
+def _asks_to_debug(words):
+    return "-G" in words or "--device-debug" in words
+
 def for_source(ctx, compilation, source):
     """Returns the compilation of one source. That is the target's own, unless `per_file_copts` names the source.
 
@@ -91,6 +94,9 @@ def for_source(ctx, compilation, source):
     words = list(per_file_options(ctx, source))
     if not words:
         return compilation
+    if _asks_to_debug(words) and any([front.lto for front in compilation.options.front_ends]):
+        refuse(ctx, ("{} gives -G to {}, but with link-time optimisation the link generates the code of all sources together. " +
+                     "Turn that off, or give the file -lineinfo.").format(PER_FILE, source.short_path))
     options = replace(compilation.options, lists = compilation.options.lists | {PER_FILE: words})
     settings = dict(host = compilation.host, optix_ir = compilation.optix_ir, options = options, toolchain = compilation.toolchain)
     names = compile_steps(compilation.toolchain, options, compilation.optix_ir)
@@ -161,7 +167,7 @@ def _compile_cuda(ctx, compilation, source):
     bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc, messages = device.messages + messages)
     return struct(
         data_object = data_object,
-        debugs_alone = any([word in ("-G", "--device-debug") for word in compilation.options.lists.get(PER_FILE, [])]),
+        debugs_alone = _asks_to_debug(compilation.options.lists.get(PER_FILE, [])),
         device = device,
         # Only whoever asks for this file runs its action.
         fatbin = bundle_source(ctx, compilation, source, device, declare_for(ctx, source, source.basename + ".fatbin")),

@@ -105,11 +105,12 @@ func (l *Link) prepare() (files []string, messages string, err error) {
 			return nil, messages, err
 		}
 		fmt.Fprint(l.Action.Stderr, messages)
-		err = l.Action.Run(action.Command{Tool: l.Ptxas, InScratch: true, Args: slices.Concat(
+		messages, err = l.Action.Capture(action.Command{Tool: l.Ptxas, InScratch: true, Args: slices.Concat(
 			l.Plan.GetPtxasFlags(), []string{"--gpu-name", l.Arch, merged + ".ptx", "-o", merged + ".cubin"})})
 		if err != nil {
-			return nil, "", err
+			return nil, messages, err
 		}
+		fmt.Fprint(l.Action.Stderr, messages)
 		files = append(files, l.Action.Scratch(merged+".cubin"))
 	}
 	return files, "", nil
