@@ -72,7 +72,7 @@ int main() { kernel<<<1, 1>>>(nullptr); }
 	harness.ExpectText(t, bazel.Run(t, "info", "release").Stdout, "7.7.1")
 
 	// The consumer's older version of a Go module stays, and the builder has just been compiled with it.
-	harness.ExpectText(t, bazel.Run(t, "mod", "show_repo", "@com_github_klauspost_compress").Stdout, `version = "v1.15.15"`)
+	harness.ExpectText(t, harness.ReadFile(t, w.OutputBase, "external/gazelle~~go_deps~com_github_klauspost_compress/BUILD.bazel"), "compress@v1.15.15")
 
 	t.Run("as rules_cuda", func(t *testing.T) {
 		expectOneSetOfFlags(t, w, pinnedGoModule+fmt.Sprintf(`bazel_dep(name = "rules_cuda", version = "0.3.0")

@@ -14,7 +14,8 @@ func TestStaticLibraries(t *testing.T) {
 	if os.Getenv("RULES_FATBIN_E2E_LARGE") != "" {
 		toolkit, query = "static-large", "//static:all"
 	}
-	bazel := installedBazel(t, harness.NVCC12, harness.Installed(t, toolkit), "--disk_cache=", "--keep_going")
+	bazel := installedBazel(t, harness.NVCC12, harness.Installed(t, toolkit), "--disk_cache=", "--keep_going",
+		harness.Flag("runtime", "@cuda//:cuda_runtime_static"))
 	labels := strings.Fields(bazel.Run(t, "query", query).Stdout)
 	build := bazel.Build(t, labels...)
 	for _, label := range labels {
