@@ -158,7 +158,7 @@ func (w workspace) expect(lines ...string) {
 		if r == nil || len(words) == 1 {
 			continue
 		}
-		if diff := cmp.Diff(words[2:], values(r, words[1]), cmpopts.EquateEmpty(), cmpopts.SortSlices(strings.Compare)); diff != "" {
+		if diff := cmp.Diff(words[2:], values(r, words[1]), cmpopts.EquateEmpty(), cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
 			w.Errorf("%s (-want +got):\n%s\n%s", line, diff, w.dump())
 		}
 	}

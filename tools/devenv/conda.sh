@@ -63,10 +63,10 @@ install_static_toolkit() { # DIR SPEC...
 
 # CUDA 12.9 with static libraries, which few mirrors have for that very version. The large ones take 1.3 GB to download.
 static_toolkit() { # small|large
-  local packages=(libnvjpeg-{dev,static}=12.3.5.92 libcufile-{dev,static}=1.13.1.3 cuda-cupti-{dev,static}=12.8.90
-    libnvfatbin-{dev,static}=12.4.127 libnvjitlink-{dev,static}=12.8.93 cuda-nvrtc-{dev,static}=12.9.86 libcurand-static=10.3.9.90)
-  [[ $1 == small ]] || packages+=(libcublas-{dev,static}=12.8.4.1 libcufft-{dev,static}=11.3.3.83 libcusolver-{dev,static}=11.7.3.90
-    libcusparse-{dev,static}=12.5.8.93 libnpp-{dev,static}=12.3.3.100)
+  local packages=(libnvjpeg-{dev,static}"=12.3.5.92" libcufile-{dev,static}"=1.13.1.3" cuda-cupti-{dev,static}"=12.8.90"
+    libnvfatbin-{dev,static}"=12.4.127" libnvjitlink-{dev,static}"=12.8.93" cuda-nvrtc-{dev,static}"=12.9.86" libcurand-static=10.3.9.90)
+  [[ $1 == small ]] || packages+=(libcublas-{dev,static}"=12.8.4.1" libcufft-{dev,static}"=11.3.3.83" libcusolver-{dev,static}"=11.7.3.90"
+    libcusparse-{dev,static}"=12.5.8.93" libnpp-{dev,static}"=12.3.3.100")
   provide "static-$1" install_static_toolkit "${packages[@]}"
 }
 

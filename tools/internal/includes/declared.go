@@ -24,7 +24,8 @@ func Undeclared(read, declared, directories []string) []string {
 		if path.IsAbs(file) && identities == nil {
 			identities = statAll(slices.Concat(declared, directories))
 		}
-		if !(path.IsAbs(file) && isWithinAny(file, identities)) && !slices.Contains(undeclared, path.Clean(file)) {
+		isAlias := path.IsAbs(file) && isWithinAny(file, identities)
+		if !isAlias && !slices.Contains(undeclared, path.Clean(file)) {
 			undeclared = append(undeclared, path.Clean(file))
 		}
 	}

@@ -10,12 +10,13 @@ const (
 )
 
 // From sm_70 on an instruction has 16 bytes. It starts with its opcode, and bits 73 to 75 give the width of a transfer.
+const firstDecoded Capability = 70
+
 const (
-	firstDecoded    Capability = 70
-	instructionSize            = 16
-	opcodeMask                 = 0xfff
-	storeLocal                 = 0x387
-	loadLocal                  = 0x983
+	instructionSize = 16
+	opcodeMask      = 0xfff
+	storeLocal      = 0x387
+	loadLocal       = 0x983
 )
 
 var transferBytes = [8]uint64{1, 1, 2, 2, 4, 8, 16}
