@@ -59,7 +59,7 @@ func TestClangsDiagnosticsAreThePlainDrivers(t *testing.T) {
 		"--cuda-device-only", "--offload-arch=sm_80", "-std=c++17", "-Wall", "-Wundef", "-fsyntax-only", "meaning/warns.cu")
 	plain.Dir = w.Dir
 	want, _ := harness.Execute(t, plain)
-	harness.ExpectText(t, want, "NOWHERE", "ONLY_ON_DEVICE", "unused", "expanded from macro 'SELF'")
+	harness.ExpectText(t, want, "NOWHERE", "ONLY_ON_DEVICE", "unused", "expanded from macro 'NARROW'")
 
 	removeOutputs(t, w, "meaning/_cuda/warns")
 	harness.ExpectText(t, w.Bazel(pair, oneArch).Build(t, "//meaning:warns").Output, ":\n"+want)

@@ -1,4 +1,4 @@
 #include "warns.cuh"
 #if defined(__CUDA_ARCH__) && ONLY_ON_DEVICE
 #endif
-__global__ void Warns(int* p) { int unused; SELF(*p); }
+__global__ void Warns(int* p) { int unused; NARROW(*p); }

@@ -1,3 +1,3 @@
-#define SELF(x) x == 1
+#define NARROW(x) x = 1.5
 #if NOWHERE
 #endif
