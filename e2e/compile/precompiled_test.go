@@ -13,12 +13,12 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
 )
 
-// generatedCode returns a digest of each file that a compiler wrote for the package.
+// generatedCode returns a digest of each file that a compiler wrote for the package, and of each pack.
 func generatedCode(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	digests := map[string]string{}
 	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".ptx", ".cubin", ".bc", ".o"}, filepath.Ext(path)) {
+		if slices.Contains([]string{".ptx", ".cubin", ".bc", ".o", ".pack"}, filepath.Ext(path)) {
 			digests[strings.TrimPrefix(path, dir)] = fmt.Sprintf("%x", sha256.Sum256([]byte(harness.ReadFile(t, path))))
 		}
 		return err
@@ -29,7 +29,10 @@ func generatedCode(t *testing.T, dir string) map[string]string {
 	return digests
 }
 
-var usesPrecompiled = regexp.MustCompile(`-include-pch \S+/_cuda/(\w+)/pch/.* -o \S+/precompiled/_cuda/(\w+)/`)
+var (
+	usesPrecompiled = regexp.MustCompile(`-include-pch \S+/_cuda/(\w+)/pch/.* -o \S+/precompiled/_cuda/(\w+)/`)
+	usesSummary     = regexp.MustCompile(`-imacros \S+/precompiled/_cuda/(\w+)/`)
+)
 
 func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 	for _, c := range []struct {
@@ -49,9 +52,12 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 			bazel := w.Bazel(c.pair, append(c.flags, "--compilation_mode="+c.mode, "--features=cuda_verbose", "--remote_download_outputs=all")...)
 			build := func(flags ...string) (map[string]string, map[string]int) {
 				removeOutputs(t, w, "precompiled")
-				uses := map[string]int{}
-				for _, match := range usesPrecompiled.FindAllStringSubmatch(bazel.Build(t, append(flags, "//precompiled:all")...).Output, -1) {
+				uses, output := map[string]int{}, bazel.Build(t, append(flags, "//precompiled:all")...).Output
+				for _, match := range usesPrecompiled.FindAllStringSubmatch(output, -1) {
 					uses[match[2]+" uses "+match[1]]++
+				}
+				for _, match := range usesSummary.FindAllStringSubmatch(output, -1) {
+					uses[match[1]+" skips the preamble"]++
 				}
 				return generatedCode(t, w.ExecPath("bazel-out/k8-"+c.mode+"/bin/precompiled")), uses
 			}
@@ -61,7 +67,11 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 			for use, sources := range map[string]int{"own uses own": 2, "shared uses shared": 1, "shared_lto uses shared": 1, "shared_rdc uses shared": 1} {
 				harness.ExpectEqual(t, use, uses[use], sources*c.sides)
 			}
+			for name, sources := range map[string]int{"own": 2, "shared": 1, "changes_the_wrapper": 0, "hides_a_header": 0} {
+				harness.ExpectEqual(t, name+" skips the preamble", uses[name+" skips the preamble"], sources*min(c.sides, 1))
+			}
 			harness.ExpectEqual(t, "compiles whose macro changes the wrapper", uses["changes_the_wrapper uses shared"], 0)
+			harness.ExpectEqual(t, "compiles whose directory changes the wrapper", uses["hides_a_header uses shared"], 0)
 			harness.ExpectEqual(t, "outputs", got, want)
 		})
 	}

@@ -11,7 +11,7 @@ import (
 
 // preprocessVerb is the cut-off: while its outputs stay the same, nothing after it runs.
 func preprocessVerb(flags *flag.FlagSet) func(*job) error {
-	selected, headers := declareBackend(flags), declareHeaders(flags)
+	selected, headers, precompiled := declareBackend(flags), declareHeaders(flags), declarePrecompiled(flags)
 	source := flags.String("source", "", "the source")
 	sides := list(flags, "side", "host, or a virtual arch")
 	steps := list(flags, "step", "for each side, the plan's flags")
@@ -29,7 +29,7 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 				return err
 			}
 			err = j.holdingMessages(i, func() error {
-				more, err := compiler.Preprocess(reading, j.Output((*outputs)[i]))
+				more, err := compiler.Preprocess(reading, *precompiled, j.Output((*outputs)[i]))
 				read = append(read, more...)
 				return err
 			})

@@ -27,6 +27,11 @@ def preprocess(ctx, compilation, source, sides):
     for flag, values in {"preprocessed": outputs, "side": sides, "step": steps}.items():
         args.add_all(values, format_each = "--" + flag + "=%s")
     tools = add_tools(args, compilation.toolchain, "read", compilation.host)
+
+    # The facts of a precompiled header spare the action from reading what the header holds.
+    precompiled = compilation.precompiled.get(sides[0]) if len(sides) == 1 else None
+    facts = [precompiled.facts] if precompiled else []
+    args.add_all(facts, format_each = "--pch-facts=%s")
     messages = [each for side in sides for each in hold_messages(ctx, compilation, args, source, "preprocess", side)]
     run_builder(
         ctx,
@@ -34,7 +39,7 @@ def preprocess(ctx, compilation, source, sides):
         args,
         mnemonic = "CudaPreprocess",
         doing = "Preprocessing {} ({})".format(source.short_path, ", ".join(sides)),
-        inputs = [source] + steps + tools + add_headers(args, compilation, unused),
+        inputs = [source] + steps + facts + tools + add_headers(args, compilation, unused),
         outputs = outputs + [unused] + message_files(messages),
         host = compilation.host,
         mappable = compilation.mappable,

@@ -1,6 +1,8 @@
 package action
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -33,6 +35,8 @@ type Command struct {
 	Stdout io.Writer
 	// ResponseFile says that the tool reads @FILE as gcc does.
 	ResponseFile bool
+	// StopAt, if set, ends the tool as a failure once a line of its messages has this text.
+	StopAt string
 	// Advise may explain a failure, given the tool's messages. It returns "" if it has nothing to add.
 	Advise func(messages string) string
 }
@@ -61,7 +65,7 @@ func (a *Action) Capture(command Command) (string, error) {
 	}
 	cmd.Stdin, cmd.Stdout = command.Stdin, command.Stdout
 	start := time.Now()
-	output, err := messagesOf(cmd)
+	output, err := messagesOf(cmd, command.StopAt)
 	a.printTime(start)
 	messages := strings.NewReplacer(a.root+"/", "", WorkingDirectory+"/", "").Replace(string(output))
 
@@ -71,7 +75,7 @@ func (a *Action) Capture(command Command) (string, error) {
 		return messages, nil
 	case a.ctx.Err() != nil:
 		return messages, errors.New("interrupted")
-	case errors.As(err, &exit) && exit.Exited() && messages != "":
+	case errors.Is(err, ErrReported), errors.As(err, &exit) && exit.Exited() && messages != "":
 		return messages, ErrReported
 	case errors.As(err, &exit) && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL:
 		return messages, fmt.Errorf("%s was killed, most likely for lack of memory; lower --jobs", filepath.Base(command.Tool))
@@ -85,7 +89,7 @@ func (a *Action) Capture(command Command) (string, error) {
 
 // messagesOf reads to the end before it waits. Go's runtime sleeps through a read, but polls during a wait,
 // which costs milliseconds of CPU time.
-func messagesOf(cmd *exec.Cmd) ([]byte, error) {
+func messagesOf(cmd *exec.Cmd, stopAt string) ([]byte, error) {
 	pipe, err := cmd.StderrPipe()
 	if err != nil {
 		return nil, err
@@ -96,8 +100,21 @@ func messagesOf(cmd *exec.Cmd) ([]byte, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	messages, err := io.ReadAll(pipe)
-	return messages, cmp.Or(cmd.Wait(), err)
+	var messages []byte
+	for reader := bufio.NewReader(pipe); ; {
+		line, err := reader.ReadBytes('\n')
+		messages = append(messages, line...)
+		switch {
+		case errors.Is(err, io.EOF):
+			return messages, cmd.Wait()
+		case err != nil:
+			return messages, cmp.Or(cmd.Wait(), err)
+		case stopAt != "" && bytes.Contains(line, []byte(stopAt)):
+			// Closing the pipe frees any child of the tool's that would block on it.
+			_, _, _ = cmd.Process.Kill(), pipe.Close(), cmd.Wait()
+			return messages, ErrReported
+		}
+	}
 }
 
 // printTime writes a shell comment, so that the commands can still be pasted.

@@ -19,8 +19,8 @@ type Backend interface {
 	Plan(Request) (Plan, error)
 	// PlanLink returns the flags of a device link, and of the fatbinary run after it.
 	PlanLink(request Request, lto bool) (*facts.LinkPlan, []string, error)
-	// Preprocess writes all that the next step needs of the source and its headers, and no more.
-	Preprocess(r Reading, output string) (read []string, err error)
+	// Preprocess writes all that the next step needs of the source and its headers, and no more. Of precompiled it has only the facts.
+	Preprocess(r Reading, precompiled Precompiled, output string) (read []string, err error)
 	GenerateDevice(Device) error
 	CompileHost(HostCompile) (read []string, err error)
 	// ParseHeader finds the errors in the header that r forces into an empty source.

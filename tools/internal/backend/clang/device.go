@@ -2,6 +2,7 @@ package clang
 
 import (
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -10,8 +11,15 @@ import (
 )
 
 // Preprocess writes a pack of the files that the source reads.
-func (d *Driver) Preprocess(r backend.Reading, output string) ([]string, error) {
-	found, err := d.scan(r.Flags(), r.Step.GetArchList(), r.Source)
+func (d *Driver) Preprocess(r backend.Reading, precompiled backend.Precompiled, output string) ([]string, error) {
+	made, err := readPrecompiled(precompiled)
+	if err != nil {
+		return nil, err
+	}
+	found, ok := d.scanAfter(made, r.Flags(), r.Step.GetArchList(), r.Source)
+	if !ok {
+		found, err = d.scan(r.Flags(), r.Step.GetArchList(), r.Source, io.Discard)
+	}
 	if errors.Is(err, action.ErrReported) {
 		// A compile has more to say than the preprocessor alone.
 		_, failure := d.WithPreprocessor(r, []string{"-fsyntax-only"}, d.Action.Run)
@@ -22,6 +30,8 @@ func (d *Driver) Preprocess(r backend.Reading, output string) ([]string, error) 
 	} else if err != nil {
 		return nil, err
 	}
+	// The pack must not depend on which of the two scans ran.
+	slices.Sort(found.read)
 	return found.read, writePack(output, &facts.Pack{
 		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
 		NamesTailStream: found.namesTailStream,
@@ -36,7 +46,7 @@ func (d *Driver) GenerateDevice(c backend.Device) error {
 	}
 	reading := backend.Reading{Step: c.Step, Target: pack.GetTargetFlags(), Toolkit: pack.GetToolkitFlags()}
 	flags := append(reading.Flags(), archListFlags(pack.GetArchList())...)
-	precompiled, err := d.precompiledFlags(c.Precompiled, flags, pack.GetPreamble)
+	precompiled, err := d.precompiledFlags(c.Precompiled, flags, func(*facts.Precompiled) *facts.Preamble { return pack.GetPreamble() })
 	if err != nil {
 		return err
 	}

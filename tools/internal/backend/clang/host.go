@@ -19,7 +19,12 @@ import (
 // CompileHost writes the host object of a source, which names its fatbin by symbol.
 func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
 	flags := append(h.Flags(), archListFlags(h.Step.GetArchList())...)
-	precompiled, err := d.precompiledFlags(h.Precompiled, flags, func() *facts.Preamble { return d.scanPreamble(flags, h.Source) })
+	precompiled, err := d.precompiledFlags(h.Precompiled, flags, func(made *facts.Precompiled) *facts.Preamble {
+		if sharesPreamble(made, flags) {
+			return made.GetSummary().GetPreamble()
+		}
+		return d.scanPreamble(flags, h.Source)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,7 @@ func writePack(output string, head *facts.Pack, read []string) error {
 		if err != nil {
 			return err
 		}
-		stat := info.Sys().(*syscall.Stat_t)
-		inode, name := [2]uint64{stat.Dev, stat.Ino}, filepath.Clean(path)
+		inode, name := inodeOf(info), filepath.Clean(path)
 		file := byInode[inode]
 		if file == nil {
 			file = &facts.Pack_File{Size: info.Size()}
@@ -56,6 +55,11 @@ func writePack(output string, head *facts.Pack, read []string) error {
 		}
 		return nil
 	})
+}
+
+func inodeOf(info os.FileInfo) [2]uint64 {
+	stat := info.Sys().(*syscall.Stat_t)
+	return [2]uint64{stat.Dev, stat.Ino}
 }
 
 func copyFile(w io.Writer, path string, size int64) error {

@@ -22,7 +22,7 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 	if len(r.Step.GetLateFlags()) == 0 || describesSources(flags) {
 		return nil, writeNone(out)
 	}
-	found, err := d.scan(flags, r.Step.GetArchList(), os.DevNull)
+	found, text, err := d.scanPreambleAlone(flags, r.Step.GetArchList())
 	var messages string
 	if err == nil {
 		if found.archList != "" {
@@ -43,6 +43,9 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 		if filepath.IsAbs(path) {
 			made.SystemHeaders = append(made.SystemHeaders, &facts.Precompiled_Header{Path: path, Size: sizeOf(path)})
 		}
+	}
+	if made.Summary, err = d.summarise(flags, found, text, shared); err != nil {
+		return nil, err
 	}
 	return found.read, facts.Write(out.Facts, made)
 }
@@ -68,13 +71,19 @@ func flagsThatMatter(flags []string) options.List {
 	})
 }
 
-// precompiledFlags returns the flags that use the header, if a compile with flags and preamble would make just the same of it.
-func (d *Driver) precompiledFlags(header backend.Precompiled, flags []string, preamble func() *facts.Preamble) ([]string, error) {
-	if header.Header == "" {
-		return nil, nil
-	}
+// readPrecompiled returns what a header stands for, which is nothing if there is none.
+func readPrecompiled(header backend.Precompiled) (*facts.Precompiled, error) {
 	made := &facts.Precompiled{}
-	if err := facts.Read(header.Facts, made); err != nil {
+	if header.Facts == "" {
+		return made, nil
+	}
+	return made, facts.Read(header.Facts, made)
+}
+
+// precompiledFlags returns the flags that use the header, if a compile with flags and preamble would make just the same of it.
+func (d *Driver) precompiledFlags(header backend.Precompiled, flags []string, preamble func(*facts.Precompiled) *facts.Preamble) ([]string, error) {
+	made, err := readPrecompiled(header)
+	if err != nil || header.Header == "" {
 		return nil, err
 	}
 	if reason := misfit(made, flags, preamble); reason != "" {
@@ -87,7 +96,7 @@ func (d *Driver) precompiledFlags(header backend.Precompiled, flags []string, pr
 }
 
 // misfit says why a precompiled header cannot stand for the start of a compile, or returns "".
-func misfit(made *facts.Precompiled, flags []string, readPreamble func() *facts.Preamble) string {
+func misfit(made *facts.Precompiled, flags []string, readPreamble func(*facts.Precompiled) *facts.Preamble) string {
 	if len(made.GetDigest()) == 0 {
 		return "none could be made"
 	}
@@ -107,7 +116,7 @@ func misfit(made *facts.Precompiled, flags []string, readPreamble func() *facts.
 			return header.GetPath() + " has changed since it was made"
 		}
 	}
-	preamble := readPreamble()
+	preamble := readPreamble(made)
 	// A macro that the header was made without is defined after it, and not before.
 	for _, name := range preamble.GetRedefined() {
 		if theirMacros[name] == "" {

@@ -25,21 +25,27 @@ type scan struct {
 	namesTailStream bool
 	// untidyPaths has the headers of the preamble that were read by a relative path with "." or "..".
 	untidyPaths []string
+	// undefined has the macros that the preamble undefines.
+	undefined []string
 }
 
 // Warnings would come twice: the compile preprocesses the source again.
 var scanFlags = []string{"-w", "-E", "-dD"}
 
-// scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing.
-func (d *Driver) scan(flags []string, archList, source string) (scan, error) {
+// Even after a fatal error, clang would preprocess to the end.
+const firstError = " error: "
+
+// scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing,
+// and copies the preprocessed text to text.
+func (d *Driver) scan(flags []string, archList, source string, text io.Writer) (scan, error) {
 	var err error
 	for _, list := range []string{"", archList} {
 		reader, tail := newPreambleReader(), &wordFinder{word: []byte(tailStream)}
-		command := d.command(flags, archListFlags(list), scanFlags, backend.DepfileFlags(d.Action), []string{"-Wfatal-errors", source})
-		command.Stdout = io.MultiWriter(reader, tail)
+		command := d.command(flags, archListFlags(list), scanFlags, backend.DepfileFlags(d.Action), []string{source})
+		command.Stdout, command.StopAt = io.MultiWriter(reader, tail, text), firstError
 		if _, err = d.Action.Capture(command); err == nil {
 			read, err := d.readDepfile()
-			return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths}, err
+			return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths, reader.undefined}, err
 		} else if !errors.Is(err, action.ErrReported) {
 			break
 		}
@@ -65,12 +71,12 @@ type preambleReader struct {
 
 	unfinished []byte
 	// sourceMarker is the line that returns to the source.
-	sourceMarker          []byte
-	inCommandLine, done   bool
-	digest                hash.Hash
-	digests               [][]byte
-	commandLine, redefine map[string]bool
-	untidyPaths           []string
+	sourceMarker           []byte
+	inCommandLine, done    bool
+	digest                 hash.Hash
+	digests                [][]byte
+	commandLine, redefine  map[string]bool
+	untidyPaths, undefined []string
 }
 
 func newPreambleReader() *preambleReader {
@@ -117,6 +123,9 @@ func (r *preambleReader) line(line []byte) {
 		r.digest.Write([]byte("\n"))
 		if r.commandLine[macro] {
 			r.redefine[macro] = true
+		}
+		if bytes.HasPrefix(line, []byte("#undef ")) {
+			r.undefined = append(r.undefined, macro)
 		}
 		if quoted, enters := bytes.CutPrefix(line, []byte(`# 1 "`)); enters {
 			name, _, _ := strings.Cut(string(quoted), `"`)

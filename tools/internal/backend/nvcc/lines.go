@@ -1,9 +1,9 @@
 package nvcc
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"hash"
-	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -14,32 +14,51 @@ import (
 
 // A lineKey is a digest of C++ text that leaves out its line numbers, unless the text can ask for them.
 type lineKey struct {
-	exact, unnumbered hash.Hash
+	exact, unnumbered digest
 	asksForLines      bool
 }
 
-func newLineKey() *lineKey { return &lineKey{exact: sha256.New(), unnumbered: sha256.New()} }
+func newLineKey() *lineKey { return &lineKey{exact: newDigest(), unnumbered: newDigest()} }
+
+// A digest is buffered because the text has very many short lines.
+type digest struct {
+	hash   hash.Hash
+	buffer *bufio.Writer
+}
+
+func newDigest() digest {
+	h := sha256.New()
+	return digest{h, bufio.NewWriter(h)}
+}
+
+func (d digest) add(text string) { _, _ = d.buffer.WriteString(text) } // A hash cannot fail.
+
+func (d digest) sum() []byte {
+	_ = d.buffer.Flush()
+	return d.hash.Sum(nil)
+}
 
 // The preprocessor has expanded __LINE__, but the compiler evaluates these.
 var lineBuiltins = []string{"__builtin_LINE", "__builtin_COLUMN", "__builtin_source_location"}
 
 // add takes one line, which blank ones may precede, and returns it.
 func (k *lineKey) add(text string) string {
-	_, _ = io.WriteString(k.exact, text) // A hash cannot fail.
+	k.exact.add(text)
 	line := strings.TrimLeft(text, "\n")
 	if rest, isMarker := cutLineNumber(line); isMarker {
-		line = "#" + rest
+		k.unnumbered.add("#")
+		line = rest
 	}
-	_, _ = io.WriteString(k.unnumbered, line)
+	k.unnumbered.add(line)
 	k.asksForLines = k.asksForLines || slices.ContainsFunc(lineBuiltins, func(name string) bool { return strings.Contains(line, name) })
 	return text
 }
 
 func (k *lineKey) sum() []byte {
 	if k.asksForLines {
-		return k.exact.Sum(nil)
+		return k.exact.sum()
 	}
-	return k.unnumbered.Sum(nil)
+	return k.unnumbered.sum()
 }
 
 func (k *lineKey) write(path string) error { return os.WriteFile(path, k.sum(), 0o666) }

@@ -19,7 +19,7 @@ type Compiler struct{ backend.Config }
 func New(config backend.Config) (backend.Backend, error) { return &Compiler{config}, nil }
 
 // Preprocess writes the text that the host compiler's preprocessor makes, as nvcc does.
-func (c *Compiler) Preprocess(r backend.Reading, output string) ([]string, error) {
+func (c *Compiler) Preprocess(r backend.Reading, _ backend.Precompiled, output string) ([]string, error) {
 	return c.WithPreprocessor(r, []string{"-o", output}, c.Action.Run)
 }
 

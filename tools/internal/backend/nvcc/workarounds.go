@@ -92,9 +92,6 @@ func (c *Compiler) frontEndArgs(in backend.Preprocessed, more ...string) ([]stri
 	}, more, []string{in.Path}), os.WriteFile(idFile, []byte(in.Unit.ID()), 0o666)
 }
 
-// hugePages is for cudafe++, which touches over 200 MB for the smallest source. Page faults are a large part of its time.
-const hugePages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"
-
 // generatedCodeFlags silence warnings about the text that cudafe++ and cicc write, whatever the source is like:
 // its line markers are a GNU extension, and it has casts in C's style and a 0 for a null pointer.
 var generatedCodeFlags = []string{"-Wno-pedantic", "-Wno-old-style-cast", "-Wno-zero-as-null-pointer-constant"}
