@@ -36,7 +36,7 @@ func (d *Driver) summarise(flags []string, found scan, text []byte, shared bool)
 	text = bytes.TrimSpace(text)
 	counter, err := strconv.Atoi(string(text[bytes.LastIndexByte(text, '\n')+1:]))
 	if err != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // An option has changed the form of the text, so every source gets a full scan.
 	}
 	macros, err := d.finalMacros(flags, found.undefined, counter)
 	if errors.Is(err, action.ErrReported) {
