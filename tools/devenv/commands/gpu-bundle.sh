@@ -57,7 +57,7 @@ for compiler in nvcc clang; do
   done
   add_programs "$shapes_module" "$compiler" sm_90 old "${shapes[@]}"
   # Each program has its own copy of the runtime, so there is room for only a few shapes as PTX.
-  add_programs "$shapes_module" "$compiler" compute_80 old //linking:two_sealed //linking:far
+  add_programs "$shapes_module" "$compiler" compute_80 old //linking:far
   add_programs "$shapes_module" "$compiler" sm_80,compute_80 old //linking:graph //linking:far
   add_programs "$shapes_module" "$compiler" lto_90 old "${lto_shapes[@]}"
 done
