@@ -8,18 +8,18 @@ import (
 
 const useDatabase = "# gazelle:cuda_compile_commands compile_commands.json"
 
-// database has each command run in /work/proj/build. A command ends with its source.
+// database has each command run in /srv/proj/build. A command ends with its source.
 func database(commands ...string) string {
 	var entries []map[string]string
 	for _, command := range commands {
-		entries = append(entries, map[string]string{"directory": "/work/proj/build", "command": command, "file": command[strings.LastIndex(command, " ")+1:]})
+		entries = append(entries, map[string]string{"directory": "/srv/proj/build", "command": command, "file": command[strings.LastIndex(command, " ")+1:]})
 	}
 	text, _ := json.MarshalIndent(entries, "", " ") // strings always can be
 	return string(text)
 }
 
 func TestCompileCommands(t *testing.T) {
-	const nvcc = "/opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -I/work/proj/include -isystem /opt/cuda/include -O3 -g " +
+	const nvcc = "/opt/cuda/bin/nvcc -forward-unknown-to-host-compiler -I/srv/proj/include -isystem /opt/cuda/include -O3 -g " +
 		`"--generate-code=arch=compute_80,code=[sm_80]" -Xcompiler=-fPIC,-Wall -MD -MT x.o -MF x.d -x cu `
 	runScenarios(t, map[string]scenario{
 		"only what is built, with its flags": {files: files{
@@ -27,7 +27,7 @@ func TestCompileCommands(t *testing.T) {
 			"src/cuda/run.cpp": "#include <api.h>\n#ifdef HIP\n#include <hip.h>\n#endif\nint run() { return 0; }", "src/cuda/more/k.cu": "", "src/cuda/unused.cu": "",
 			"app/main.c": "#include <api.h>\nint main() { run(); }",
 			"compile_commands.json": database(
-				nvcc+`-DNAME=\"a\" --use_fast_math -Xptxas -O1 -rdc=true -o a.o -c /work/proj/src/cuda/run.cpp`,
+				nvcc+`-DNAME=\"a\" --use_fast_math -Xptxas -O1 -rdc=true -o a.o -c /srv/proj/src/cuda/run.cpp`,
 				nvcc+`-DNAME=\"a\" --use_fast_math -Xptxas -O1 -rdc=true -o b.o -c ../src/cuda/more/k.cu`,
 				"ccache /usr/bin/cc -I ../include -DA -DB -UA -std=c11 -O2 -fPIC -pthread -o m.o -c ../app/main.c"),
 		}, want: []string{
@@ -37,7 +37,7 @@ func TestCompileCommands(t *testing.T) {
 		}},
 		"each source has its own search path": {files: files{
 			"BUILD": useDatabase, "a/config.h": "", "b/config.h": "", "src/all.h": "#include <config.h>", "src/x.cpp": `#include "all.h"`, "src/y.cpp": "",
-			"forced/first.h": "", "compile_commands.json": database("c++ -I../b -I../a -c ../src/x.cpp", "c++ -include /work/proj/forced/first.h -c ../src/y.cpp"),
+			"forced/first.h": "", "compile_commands.json": database("c++ -I../b -I../a -c ../src/x.cpp", "c++ -include /srv/proj/forced/first.h -c ../src/y.cpp"),
 		}, want: []string{"//src srcs x.cpp", "//src copts -Ib -Ia", "//src:src_headers deps //b", "//src:src_cc srcs y.cpp", "//src:src_cc deps //forced", "//a", "//b includes"}},
 		"sources with different flags that call each other": {files: files{
 			"BUILD": useDatabase, "d/a.c": "void b();\nvoid a() { b(); }", "d/b.cpp": "void a();\nvoid b() { a(); }",
