@@ -87,7 +87,7 @@ func (a *Action) Capture(command Command) (string, error) {
 	}
 }
 
-// messagesOf reads to the end before it waits. Go's runtime sleeps through a read, but polls during a wait,
+// messagesOf reads to the end, or to stopAt, before it waits. Go's runtime sleeps through a read, but polls during a wait,
 // which costs milliseconds of CPU time.
 func messagesOf(cmd *exec.Cmd, stopAt string) ([]byte, error) {
 	pipe, err := cmd.StderrPipe()

@@ -70,7 +70,8 @@ func (d *Driver) readDepfile() ([]string, error) {
 	for _, path := range listed {
 		// A precompiled header has absolute paths.
 		path = strings.TrimPrefix(path, action.WorkingDirectory+"/")
-		if path != os.DevNull && filepath.Dir(path) != standInDirectory {
+		// The builder's own files are nobody's inputs.
+		if dir := filepath.Dir(path); path != os.DevNull && dir != standInDirectory && dir != d.Action.Scratch("") {
 			read = append(read, path)
 		}
 	}

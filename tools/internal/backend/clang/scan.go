@@ -38,19 +38,32 @@ const firstError = " error: "
 // scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing,
 // and copies the preprocessed text to text.
 func (d *Driver) scan(flags []string, archList, source string, text io.Writer) (scan, error) {
-	var err error
-	for _, list := range []string{"", archList} {
-		reader, tail := newPreambleReader(), &wordFinder{word: []byte(tailStream)}
-		command := d.command(flags, archListFlags(list), scanFlags, backend.DepfileFlags(d.Action), []string{source})
-		command.Stdout, command.StopAt = io.MultiWriter(reader, tail, text), firstError
-		if _, err = d.Action.Capture(command); err == nil {
-			read, err := d.readDepfile()
-			return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths, reader.undefined}, err
-		} else if !errors.Is(err, action.ErrReported) {
+	var reader *preambleReader
+	var tail *wordFinder
+	read, list, err := d.tryArchLists(slices.Concat(flags, scanFlags), []string{"", archList}, source, func() io.Writer {
+		reader, tail = newPreambleReader(), &wordFinder{word: []byte(tailStream)}
+		return io.MultiWriter(reader, tail, text)
+	})
+	if err != nil {
+		return scan{}, err
+	}
+	return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths, reader.undefined}, nil
+}
+
+// tryArchLists preprocesses with each list in turn until one gives no error, and returns the files read and that list.
+// Each run writes its text to a new output.
+func (d *Driver) tryArchLists(flags, lists []string, source string, newOutput func() io.Writer) (read []string, list string, err error) {
+	for _, list = range lists {
+		command := d.command(flags, archListFlags(list), backend.DepfileFlags(d.Action), []string{source})
+		command.Stdout, command.StopAt = newOutput(), firstError
+		if _, err = d.Action.Capture(command); !errors.Is(err, action.ErrReported) {
 			break
 		}
 	}
-	return scan{}, err
+	if err == nil {
+		read, err = d.readDepfile()
+	}
+	return read, list, err
 }
 
 // scanPreamble preprocesses no further than the start of the source. A failure gives an empty preamble.

@@ -2,12 +2,11 @@ package clang
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
@@ -31,23 +30,18 @@ func (d *Driver) scanAfter(made *facts.Precompiled, flags []string, archList, so
 	}
 	// The wrapper is still forced in, but -imacros comes first and defines its guard.
 	flags = options.Split(flags).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
-	for _, list := range lists {
-		tail := &wordFinder{word: []byte(tailStream)}
-		command := d.command(flags, archListFlags(list), overlay, backend.DepfileFlags(d.Action), []string{"-imacros", macros, "-w", "-E", source})
-		command.Stdout, command.StopAt = tail, firstError
-		if _, err := d.Action.Capture(command); errors.Is(err, action.ErrReported) {
-			continue
-		} else if err != nil {
-			break
-		}
-		read, err := d.readDepfile()
-		read = slices.DeleteFunc(read, func(path string) bool { return filepath.Clean(path) == filepath.Clean(macros) })
-		return scan{
-			read: slices.Concat(summary.GetRead(), read), preamble: summary.GetPreamble(), archList: list,
-			namesTailStream: summary.GetNamesTailStream() || tail.count > 0,
-		}, err == nil && !mayHaveReadTwice(summary, read)
+	var tail *wordFinder
+	read, list, err := d.tryArchLists(slices.Concat(flags, overlay, []string{"-imacros", macros, "-w", "-E"}), lists, source, func() io.Writer {
+		tail = &wordFinder{word: []byte(tailStream)}
+		return tail
+	})
+	if err != nil || mayHaveReadTwice(summary, read) {
+		return scan{}, false
 	}
-	return scan{}, false
+	return scan{
+		read: slices.Concat(summary.GetRead(), read), preamble: summary.GetPreamble(), archList: list,
+		namesTailStream: summary.GetNamesTailStream() || tail.count > 0,
+	}, true
 }
 
 // emptied returns the flags by which the files seem empty, as one with #pragma once does the second time.

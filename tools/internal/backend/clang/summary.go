@@ -24,7 +24,6 @@ func (d *Driver) scanPreambleAlone(flags []string, archList string) (scan, []byt
 	}
 	var text bytes.Buffer
 	found, err := d.scan(flags, archList, source, &text)
-	found.read = slices.DeleteFunc(found.read, func(path string) bool { return path == source })
 	// Its name would make the text differ between actions.
 	return found, bytes.ReplaceAll(text.Bytes(), []byte(source), nil), err
 }
