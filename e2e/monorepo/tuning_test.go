@@ -49,14 +49,18 @@ func TestSeeingAndTuningOneKernel(t *testing.T) {
 }
 
 func TestEachLinkHasOneRuntime(t *testing.T) {
-	build := harness.Shared(t).Bazel(harness.NVCC13, bothArchs).Build(t, "//tuned:all")
-	for name, isStatic := range map[string]bool{"static": true, "static_by_dep": true, "static_library": true, "shared": false} {
-		file := build.File(t, "//tuned:"+name)
-		harness.ExpectEqual(t, name+" needs the shared runtime", strings.Contains(harness.Exec(t, "", "readelf", "--dynamic", file), "libcudart"), !isStatic)
-		harness.ExpectEqual(t, name+" holds the runtime", strings.Contains(harness.Exec(t, "", "nm", "--defined-only", file), " cudaGetErrorName"), isStatic)
-		if name != "static_library" {
-			harness.Exec(t, "", file)
-		}
+	for _, pair := range harness.Compilers {
+		t.Run(pair.String(), func(t *testing.T) {
+			build := harness.Shared(t).Bazel(pair, bothArchs).Build(t, "//tuned:all")
+			for name, isStatic := range map[string]bool{"static": true, "static_by_dep": true, "static_library": true, "shared": false} {
+				file := build.File(t, "//tuned:"+name)
+				harness.ExpectEqual(t, name+" needs the shared runtime", strings.Contains(harness.Exec(t, "", "readelf", "--dynamic", file), "libcudart"), !isStatic)
+				harness.ExpectEqual(t, name+" holds the runtime", strings.Contains(harness.Exec(t, "", "nm", "--defined-only", file), " cudaGetErrorName"), isStatic)
+				if name != "static_library" {
+					harness.Exec(t, "", file)
+				}
+			}
+		})
 	}
 }
 
