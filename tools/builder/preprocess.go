@@ -4,6 +4,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
@@ -16,9 +18,14 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 	sides := list(flags, "side", "host, or a virtual arch")
 	steps := list(flags, "step", "for each side, the plan's flags")
 	outputs := list(flags, "preprocessed", "for each side, where to write the result")
+	codegenHeaders := flags.String("codegen-headers", "", "a file that lists the headers that code generation has itself")
 
 	return func(j *job) error {
 		compiler, err := open[backend.Backend](j, selected)
+		if err != nil {
+			return err
+		}
+		codegenHas, err := readSet(*codegenHeaders)
 		if err != nil {
 			return err
 		}
@@ -29,7 +36,9 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 				return err
 			}
 			err = j.holdingMessages(i, func() error {
-				more, err := compiler.Preprocess(reading, *precompiled, j.Output((*outputs)[i]))
+				more, err := compiler.Preprocess(backend.Preprocessing{
+					Reading: reading, Precompiled: *precompiled, CodegenHeaders: codegenHas, Output: j.Output((*outputs)[i]),
+				})
 				read = append(read, more...)
 				return err
 			})
@@ -41,4 +50,18 @@ func preprocessVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		return headers.account(j, compiler, read, *source)
 	}
+}
+
+// readSet returns the lines of a file, or nothing if path is empty.
+func readSet(path string) (map[string]bool, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(path)
+	lines := strings.Split(string(text), "\n")
+	set := make(map[string]bool, len(lines))
+	for _, line := range lines {
+		set[line] = true
+	}
+	return set, err
 }

@@ -38,6 +38,7 @@ def codegen(ctx, compilation, source, front, preprocessed):
         args.add(file, format = "--" + name.replace("_", "-") + "=%s")
     host = compilation.host if backend.codegen_uses_host else None
     inputs = add_tools(args, compilation.toolchain, "codegen", host) + add_precompiled(args, compilation.precompiled.get(front.virtual))
+    inputs += [backend.codegen_headers.files] if backend.codegen_headers else []
     messages = hold_messages(ctx, compilation, args, source, "codegen", front.virtual)
     run_builder(
         ctx,

@@ -32,6 +32,9 @@ def preprocess(ctx, compilation, source, sides):
     precompiled = compilation.precompiled.get(sides[0]) if len(sides) == 1 else None
     facts = [precompiled.facts] if precompiled else []
     args.add_all(facts, format_each = "--pch-facts=%s")
+    codegen_headers = compilation.toolchain.backend.codegen_headers
+    lists = [codegen_headers.list] if codegen_headers else []
+    args.add_all(lists, format_each = "--codegen-headers=%s")
     messages = [each for side in sides for each in hold_messages(ctx, compilation, args, source, "preprocess", side)]
     run_builder(
         ctx,
@@ -39,7 +42,7 @@ def preprocess(ctx, compilation, source, sides):
         args,
         mnemonic = "CudaPreprocess",
         doing = "Preprocessing {} ({})".format(source.short_path, ", ".join(sides)),
-        inputs = [source] + steps + facts + tools + add_headers(args, compilation, unused),
+        inputs = [source] + steps + facts + lists + tools + add_headers(args, compilation, unused),
         outputs = outputs + [unused] + message_files(messages),
         host = compilation.host,
         mappable = compilation.mappable,

@@ -15,6 +15,7 @@ def new_backend(
         host_steps,
         preprocessed_suffix,
         older_archs_per_preprocess,
+        codegen_headers,
         codegen_inputs,
         codegen_uses_host,
         writes_stub,
@@ -37,6 +38,8 @@ def new_backend(
       host_steps: A struct of the names of `all` steps of the host side, the one that `read`s the source, and the one that `parse`s it.
       preprocessed_suffix: The suffix of what CudaPreprocess writes.
       older_archs_per_preprocess: How many archs, other than the newest, share one CudaPreprocess.
+      codegen_headers: None, or a struct of `files`, a depset of headers that every CudaCodegen has, and `list`, a File that names
+        them. CudaPreprocess need not pass those on.
       codegen_inputs: A function from a compilation and a source to more inputs of CudaCodegen.
       codegen_uses_host: Whether CudaCodegen needs the files and the environment of the C++ toolchain.
       writes_stub: Whether CudaCodegen writes a launch stub that the host side includes.
@@ -53,6 +56,7 @@ def new_backend(
       A struct of the arguments.
     """
     return struct(
+        codegen_headers = codegen_headers,
         codegen_inputs = codegen_inputs,
         codegen_uses_host = codegen_uses_host,
         compile_host = compile_host,

@@ -43,12 +43,22 @@ def _shared(ctx, toolchain):
     run_builder(ctx, "notice", args, mnemonic = "CudaVersions", doing = "Comparing the versions of clang and CUDA", inputs = inputs, outputs = [notice])
     return {"notices": {"-Wno-unknown-cuda-version": notice}, "precompiled": precompile_for_all(ctx, toolchain)}
 
-def clang_backend(ctx, tools):
+def _source_path(file):
+    return file.path if file.is_source else None
+
+def _toolkit_headers(ctx, headers):
+    """Thrust's headers are megabytes, which every pack would hold again. A generated header's path may be mapped, so it is packed."""
+    names = ctx.actions.declare_file(ctx.label.name + ".headers")
+    ctx.actions.write(names, ctx.actions.args().set_param_file_format("multiline").add_all(headers.headers, map_each = _source_path, expand_directories = False))
+    return struct(files = headers.headers, list = names)
+
+def clang_backend(ctx, tools, headers):
     """Returns the back end.
 
     Args:
       ctx: The context of a `cuda_toolchain`.
       tools: The toolkit's ToolsInfo.
+      headers: The CcCompilationContext of the toolkit's headers.
 
     Returns:
       What `new_backend` does.
@@ -67,6 +77,7 @@ def clang_backend(ctx, tools):
         preprocessed_suffix = ".pack",
         # No arch has time to spare: the host side waits for none of them.
         older_archs_per_preprocess = 1,
+        codegen_headers = _toolkit_headers(ctx, headers),
         # The source is in the pack too, but clang's driver looks for it on the disk.
         codegen_inputs = lambda _compilation, source: [source],
         codegen_uses_host = True,

@@ -98,6 +98,7 @@ def nvcc_backend(tools, headers):
         # The host side needs the newest arch's stub, and compiling it then takes about as long as preprocessing
         # five times. So five older archs can be preprocessed one after another without making the build longer.
         older_archs_per_preprocess = 5,
+        codegen_headers = None,
         codegen_inputs = _codegen_inputs,
         codegen_uses_host = False,
         writes_stub = True,

@@ -11,7 +11,7 @@ visibility("//cuda/...")
 def _cuda_toolchain_impl(ctx):
     tools, headers = ctx.attr.tools[ToolsInfo], ctx.attr.headers[CcInfo].compilation_context
     return [platform_common.ToolchainInfo(
-        backend = clang_backend(ctx, tools) if ctx.attr.clang else nvcc_backend(tools, headers),
+        backend = clang_backend(ctx, tools, headers) if ctx.attr.clang else nvcc_backend(tools, headers),
         device_runtime = ctx.file.device_runtime,
         headers = headers,
         native_archs = ctx.attr.native_archs,

@@ -19,8 +19,8 @@ type Backend interface {
 	Plan(Request) (Plan, error)
 	// PlanLink returns the flags of a device link, and of the fatbinary run after it.
 	PlanLink(request Request, lto bool) (*facts.LinkPlan, []string, error)
-	// Preprocess writes all that the next step needs of the source and its headers, and no more. Of precompiled it has only the facts.
-	Preprocess(r Reading, precompiled Precompiled, output string) (read []string, err error)
+	// Preprocess writes all that the next step needs of the source and its headers, and no more.
+	Preprocess(Preprocessing) (read []string, err error)
 	GenerateDevice(Device) error
 	CompileHost(HostCompile) (read []string, err error)
 	// ParseHeader finds the errors in the header that r forces into an empty source.
@@ -75,6 +75,16 @@ type Reading struct {
 // Flags returns all flags, in cc_library's order. As in the plain compilers, the toolkit is searched last.
 func (r Reading) Flags() []string {
 	return slices.Concat(r.Step.GetFlags(), r.Target, r.Step.GetLateFlags(), r.Toolkit)
+}
+
+// Preprocessing is the first step of one side.
+type Preprocessing struct {
+	Reading
+	// Precompiled has only the facts.
+	Precompiled Precompiled
+	// CodegenHeaders has the paths of the files that the next step has among its own inputs.
+	CodegenHeaders map[string]bool
+	Output         string
 }
 
 // Preprocessed is what Preprocess wrote for one side, and the step that compiles it.

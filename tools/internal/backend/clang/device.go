@@ -11,8 +11,8 @@ import (
 )
 
 // Preprocess writes a pack of the files that the source reads.
-func (d *Driver) Preprocess(r backend.Reading, precompiled backend.Precompiled, output string) ([]string, error) {
-	made, err := readPrecompiled(precompiled)
+func (d *Driver) Preprocess(r backend.Preprocessing) ([]string, error) {
+	made, err := readPrecompiled(r.Precompiled)
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +22,7 @@ func (d *Driver) Preprocess(r backend.Reading, precompiled backend.Precompiled, 
 	}
 	if errors.Is(err, action.ErrReported) {
 		// A compile has more to say than the preprocessor alone.
-		_, failure := d.WithPreprocessor(r, []string{"-fsyntax-only"}, d.Action.Run)
+		_, failure := d.WithPreprocessor(r.Reading, []string{"-fsyntax-only"}, d.Action.Run)
 		if failure == nil {
 			failure = errors.New("clang -E fails for this source although it compiles; --features=cuda_verbose prints the command")
 		}
@@ -32,10 +32,10 @@ func (d *Driver) Preprocess(r backend.Reading, precompiled backend.Precompiled, 
 	}
 	// The pack must not depend on which of the two scans ran.
 	slices.Sort(found.read)
-	return found.read, writePack(output, &facts.Pack{
+	return found.read, writePack(r.Output, &facts.Pack{
 		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
 		NamesTailStream: found.namesTailStream,
-	}, found.read)
+	}, found.read, r.CodegenHeaders)
 }
 
 // GenerateDevice compiles the files of a pack.

@@ -18,30 +18,21 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
-// writePack writes head and the files that were read. A file with an absolute path belongs to the machine,
-// as the compiler's own libraries do, and stays out.
-func writePack(output string, head *facts.Pack, read []string) error {
-	// #pragma once knows a file under any of its names, so each file is stored once.
-	byInode, seen := map[[2]uint64]*facts.Pack_File{}, map[string]*facts.Pack_File{}
+// writePack writes head and the files that were read, less those that code generation has anyway.
+func writePack(output string, head *facts.Pack, read []string, codegenHas map[string]bool) error {
+	files, err := distinctFiles(read)
+	if err != nil {
+		return err
+	}
+	// A copy under one of a file's names would be another file than the one on the disk, so all go or all stay.
+	head.Files = slices.DeleteFunc(files, func(file *facts.Pack_File) bool {
+		return !slices.ContainsFunc(file.Paths, func(path string) bool { return !codegenHas[filepath.Clean(path)] })
+	})
 	var originals []string
-	for _, path := range read {
-		if filepath.IsAbs(path) {
-			continue
-		}
-		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
-		inode, name := inodeOf(info), filepath.Clean(path)
-		file := byInode[inode]
-		if file == nil {
-			file = &facts.Pack_File{Size: info.Size()}
-			byInode[inode], head.Files, originals = file, append(head.Files, file), append(originals, path)
-		}
-		if other := seen[name]; other == nil {
-			seen[name], file.Paths = file, append(file.Paths, name)
-		} else if other != file {
-			return fmt.Errorf("%s is not the file %s, because a directory on its way is a symbolic link. Include it by a path without \"..\"", path, name)
+	for _, file := range head.Files {
+		originals = append(originals, file.Paths[0])
+		for i, path := range file.Paths {
+			file.Paths[i] = filepath.Clean(path)
 		}
 	}
 	return action.WriteFile(output, func(w io.Writer) error {
@@ -55,6 +46,34 @@ func writePack(output string, head *facts.Pack, read []string) error {
 		}
 		return nil
 	})
+}
+
+// distinctFiles has each file once, since #pragma once knows a file under any of its names.
+// A file with an absolute path belongs to the machine, as the compiler's own libraries do, and stays out.
+func distinctFiles(read []string) ([]*facts.Pack_File, error) {
+	var files []*facts.Pack_File
+	byInode, byName := map[[2]uint64]*facts.Pack_File{}, map[string]*facts.Pack_File{}
+	for _, path := range read {
+		if filepath.IsAbs(path) {
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		inode, name := inodeOf(info), filepath.Clean(path)
+		file := byInode[inode]
+		if file == nil {
+			file = &facts.Pack_File{Size: info.Size()}
+			byInode[inode], files = file, append(files, file)
+		}
+		if other := byName[name]; other == nil {
+			byName[name], file.Paths = file, append(file.Paths, path)
+		} else if other != file {
+			return nil, fmt.Errorf("%s is not the file %s, because a directory on its way is a symbolic link. Include it by a path without \"..\"", path, name)
+		}
+	}
+	return files, nil
 }
 
 func inodeOf(info os.FileInfo) [2]uint64 {

@@ -28,7 +28,7 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 		if found.archList != "" {
 			flags = append(flags, archListFlags(found.archList)...)
 		}
-		messages, err = d.Action.Capture(d.command(flags, emitPCHFlags(out.Header), []string{os.DevNull}))
+		messages, err = d.Action.Capture(d.command(flags, emitPCHFlags(out.Header), instantiateFlags(flags), []string{os.DevNull}))
 	}
 	digests := found.preamble.GetDigests()
 	if errors.Is(err, action.ErrReported) || err == nil && (len(digests) == 0 || shared && messages != "") {
@@ -48,6 +48,16 @@ func (d *Driver) Precompile(r backend.Reading, shared bool, out backend.Precompi
 		return nil, err
 	}
 	return found.read, facts.Write(out.Facts, made)
+}
+
+// instantiateFlags have the header hold the templates that it uses, which each source would otherwise instantiate
+// again at its end. For the wrapper those are the C++ library's mathematical functions, and take a third of a small source's time.
+// They are host code, so the device side never writes them. Anywhere else this could change the order of the output, or its meaning.
+func instantiateFlags(flags []string) []string {
+	if !slices.Contains(flags, "--cuda-device-only") || len(options.Split(flags).Only(options.Forced)) > 0 {
+		return nil
+	}
+	return []string{"-fpch-instantiate-templates"}
 }
 
 func writeNone(out backend.Precompiled) error {

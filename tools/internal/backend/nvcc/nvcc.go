@@ -19,8 +19,8 @@ type Compiler struct{ backend.Config }
 func New(config backend.Config) (backend.Backend, error) { return &Compiler{config}, nil }
 
 // Preprocess writes the text that the host compiler's preprocessor makes, as nvcc does.
-func (c *Compiler) Preprocess(r backend.Reading, _ backend.Precompiled, output string) ([]string, error) {
-	return c.WithPreprocessor(r, []string{"-o", output}, c.Action.Run)
+func (c *Compiler) Preprocess(p backend.Preprocessing) ([]string, error) {
+	return c.WithPreprocessor(p.Reading, []string{"-o", p.Output}, c.Action.Run)
 }
 
 // WithPreprocessor implements backend.Backend.
