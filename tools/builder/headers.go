@@ -53,7 +53,7 @@ func (h headerFlags) reading(j *job, stepPath, source string) (backend.Reading, 
 // without running this action again. sources are the other files that the action may read.
 func (h headerFlags) account(j *job, compiler backend.Backend, read []string, sources ...string) error {
 	declared := slices.Concat(sources, *h.headers, *h.alwaysUsed)
-	directories := slices.Concat(includes.Resolve(*h.toolkitDirs, declared), *h.compilerDirs)
+	directories := slices.Concat(includes.Resolve(*h.toolkitDirs, declared), *h.compilerDirs, compiler.OwnDirectories(read))
 	undeclared := compiler.WithoutOwnHeaders(slices.DeleteFunc(includes.Undeclared(read, declared, directories), func(file string) bool {
 		// toolchain/host.bzl leaves out those of the C++ toolchain's directories that are in the output base.
 		return filepath.IsAbs(file) && strings.Contains(file, "/external/")

@@ -8,7 +8,7 @@ load(":run.bzl", "add_tools", "builder_args", "run_builder")
 visibility("//cuda/...")
 
 def preprocess(ctx, compilation, source, sides):
-    """Preprocesses a source for each side in turn, in one action.
+    """Preprocesses a source for each side, in one action.
 
     Args:
       ctx: The rule's context.
@@ -29,9 +29,9 @@ def preprocess(ctx, compilation, source, sides):
     tools = add_tools(args, compilation.toolchain, "read", compilation.host)
 
     # The facts of a precompiled header spare the action from reading what the header holds.
-    precompiled = compilation.precompiled.get(sides[0]) if len(sides) == 1 else None
-    facts = [precompiled.facts] if precompiled else []
-    args.add_all(facts, format_each = "--pch-facts=%s")
+    facts = {side: compilation.precompiled[side].facts for side in sides if compilation.precompiled.get(side)}
+    for side, file in facts.items():
+        args.add(file, format = "--pch-facts=" + side + "\t%s")
     codegen_headers = compilation.toolchain.backend.codegen_headers
     lists = [codegen_headers.list] if codegen_headers else []
     args.add_all(lists, format_each = "--codegen-headers=%s")
@@ -42,7 +42,7 @@ def preprocess(ctx, compilation, source, sides):
         args,
         mnemonic = "CudaPreprocess",
         doing = "Preprocessing {} ({})".format(source.short_path, ", ".join(sides)),
-        inputs = [source] + steps + facts + lists + tools + add_headers(args, compilation, unused),
+        inputs = [source] + steps + facts.values() + lists + tools + add_headers(args, compilation, unused),
         outputs = outputs + [unused] + message_files(messages),
         host = compilation.host,
         mappable = compilation.mappable,
@@ -50,10 +50,14 @@ def preprocess(ctx, compilation, source, sides):
     )
     return dict(zip(sides, outputs)), messages
 
+def in_groups(archs, size):
+    """Cuts a list into lists of at most `size`."""
+    return [archs[i:i + size] for i in range(0, len(archs), size)]
+
 def preprocess_archs(ctx, compilation, source, host_side):
     """Preprocesses a source for every virtual arch.
 
-    Each action costs a sandbox with all the headers, so a back end may let the older archs share one.
+    Each action costs a sandbox with all the headers, so a back end may let some archs share one.
 
     Args:
       ctx: The rule's context.
@@ -65,10 +69,8 @@ def preprocess_archs(ctx, compilation, source, host_side):
       What `preprocess` does.
     """
     archs = [front.virtual for front in compilation.options.front_ends]
-    older = archs[:-1]
-    size = compilation.toolchain.backend.older_archs_per_preprocess if host_side else 1
     preprocessed, messages = {}, []
-    for sides in [older[i:i + size] for i in range(0, len(older), size)] + [archs[-1:]]:
+    for sides in compilation.toolchain.backend.preprocess_groups(archs, host_side):
         files, more = preprocess(ctx, compilation, source, sides)
         preprocessed, messages = preprocessed | files, messages + more
     return preprocessed, messages

@@ -14,7 +14,7 @@ def new_backend(
         plan_flags,
         host_steps,
         preprocessed_suffix,
-        older_archs_per_preprocess,
+        preprocess_groups,
         codegen_headers,
         codegen_inputs,
         codegen_uses_host,
@@ -37,7 +37,8 @@ def new_backend(
       plan_flags: More flags for the builder's plan.
       host_steps: A struct of the names of `all` steps of the host side, the one that `read`s the source, and the one that `parse`s it.
       preprocessed_suffix: The suffix of what CudaPreprocess writes.
-      older_archs_per_preprocess: How many archs, other than the newest, share one CudaPreprocess.
+      preprocess_groups: A function from the virtual archs, and whether the host side is compiled too, to lists of
+        the archs that share one CudaPreprocess.
       codegen_headers: None, or a struct of `files`, a depset of headers that every CudaCodegen has, and `list`, a File that names
         them. CudaPreprocess need not pass those on.
       codegen_inputs: A function from a compilation and a source to more inputs of CudaCodegen.
@@ -67,9 +68,9 @@ def new_backend(
         ir_suffix = ir_suffix,
         more_host_objects = more_host_objects,
         name = name,
-        older_archs_per_preprocess = older_archs_per_preprocess,
         plan_flags = plan_flags,
         precompile = precompile,
+        preprocess_groups = preprocess_groups,
         preprocessed_suffix = preprocessed_suffix,
         shared = shared,
         tools = tools,

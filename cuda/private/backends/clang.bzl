@@ -5,6 +5,7 @@ load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:glue.bzl", "compile_glue")
 load("//cuda/private/actions:headers.bzl", "add_headers")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
+load("//cuda/private/actions:preprocess.bzl", "in_groups")
 load("//cuda/private/actions:run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
 load(":backend.bzl", "new_backend")
 load(":clang_precompiled.bzl", "host_side", "precompile_for_all", "precompile_for_target")
@@ -75,8 +76,8 @@ def clang_backend(ctx, tools, headers):
         plan_flags = ["--toolkit-arch=" + arch for arch in tools.archs] + (["--new-offload-driver"] if new_driver else []),
         host_steps = struct(all = ["host"], parse = "host", read = "host"),
         preprocessed_suffix = ".pack",
-        # No arch has time to spare: the host side waits for none of them.
-        older_archs_per_preprocess = 1,
+        # One scan serves a group unless the source asks for the arch. Otherwise they take turns, so groups are small.
+        preprocess_groups = lambda archs, _host_side: in_groups(archs, 3),
         codegen_headers = _toolkit_headers(ctx, headers),
         # The source is in the pack too, but clang's driver looks for it on the disk.
         codegen_inputs = lambda _compilation, source: [source],

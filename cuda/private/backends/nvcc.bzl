@@ -5,7 +5,7 @@ load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:headers.bzl", "add_toolkit")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
 load("//cuda/private/actions:messages.bzl", "hold_messages", "message_files")
-load("//cuda/private/actions:preprocess.bzl", "preprocess")
+load("//cuda/private/actions:preprocess.bzl", "in_groups", "preprocess")
 load("//cuda/private/actions:run.bzl", "add_tools", "builder_args", "run_builder")
 load(":backend.bzl", "new_backend")
 
@@ -66,6 +66,11 @@ def _compile_host(ctx, compilation, source, device, stub_headers):
 
     return [compile_host(ctx, compilation, source, text = text, pic = pic, add_inputs = add_inputs) for pic in host_forms(compilation.host)], messages
 
+def _preprocess_groups(archs, host_side):
+    # The host side needs the newest arch's stub, and compiling it then takes about as long as preprocessing
+    # five times. So five older archs can be preprocessed one after another without making the build longer.
+    return in_groups(archs[:-1], 5 if host_side else 1) + [archs[-1:]]
+
 def _codegen_inputs(compilation, source):
     # This option copies source lines into the PTX, so it alone needs the sources themselves.
     quotes_source = any(["-src-in-ptx" in words or "--source-in-ptx" in words for words in compilation.options.lists.values()])
@@ -95,9 +100,7 @@ def nvcc_backend(tools, headers):
         plan_flags = [],
         host_steps = struct(all = ["host.preprocess", "host.translate", "host"], parse = "host.translate", read = "host.preprocess"),
         preprocessed_suffix = ".ii",
-        # The host side needs the newest arch's stub, and compiling it then takes about as long as preprocessing
-        # five times. So five older archs can be preprocessed one after another without making the build longer.
-        older_archs_per_preprocess = 5,
+        preprocess_groups = _preprocess_groups,
         codegen_headers = None,
         codegen_inputs = _codegen_inputs,
         codegen_uses_host = False,

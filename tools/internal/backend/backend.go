@@ -27,10 +27,18 @@ type Backend interface {
 	ParseHeader(r Reading, check HeaderCheck) (read []string, err error)
 	// WithPreprocessor gives use the command that preprocesses as args say.
 	WithPreprocessor(r Reading, args []string, use func(action.Command) error) (read []string, err error)
-	// WithoutOwnHeaders returns those of files that are not the compiler's own, which no target declares.
+	// OwnDirectories returns those directories of the compiler's own headers that the files read give away.
+	OwnDirectories(read []string) []string
+	// WithoutOwnHeaders returns those of files that are not the compiler's own, which no target declares. It may run the compiler.
 	WithoutOwnHeaders(files []string) []string
 	// ReadHostSide returns the device symbols that a source's host object, or its launch stub, names.
 	ReadHostSide(object, stub string) (HostSide, error)
+}
+
+// JointPreprocessor is a Backend that can sometimes preprocess for several archs at the cost of one.
+type JointPreprocessor interface {
+	// PreprocessJointly writes what Preprocess would for each side, and prints nothing. If it cannot, done is false.
+	PreprocessJointly(sides []Preprocessing) (read []string, done bool, err error)
 }
 
 // HostTranslator is a Backend that turns the host side into plain C++ for the C++ toolchain.

@@ -16,7 +16,7 @@ func (d *Driver) Preprocess(r backend.Preprocessing) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, ok := d.scanAfter(made, r.Flags(), r.Step.GetArchList(), r.Source)
+	found, ok := d.scanAfter(made, r.Reading)
 	if !ok {
 		found, err = d.scan(r.Flags(), r.Step.GetArchList(), r.Source, io.Discard)
 	}
@@ -30,9 +30,13 @@ func (d *Driver) Preprocess(r backend.Preprocessing) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	// The pack must not depend on which of the two scans ran.
+	return found.read, packScan(r, found)
+}
+
+func packScan(r backend.Preprocessing, found scan) error {
+	// The pack must not depend on which kind of scan ran.
 	slices.Sort(found.read)
-	return found.read, writePack(r.Output, &facts.Pack{
+	return writePack(r.Output, &facts.Pack{
 		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
 		NamesTailStream: found.namesTailStream,
 	}, found.read, r.CodegenHeaders)

@@ -55,15 +55,20 @@ func searchList(output string) []string {
 	return dirs
 }
 
-// WithoutOwnHeaders implements backend.Backend.
-func (d *Driver) WithoutOwnHeaders(files []string) []string {
-	// Every compile reads the wrapper, which is in clang's resource directory with the sanitizers' lists. That
-	// directory is nearly always the only one, and asking clang takes a run of it.
-	for _, file := range files {
+// OwnDirectories returns clang's resource directory, which has the sanitizers' lists and the wrapper that every
+// compile reads. It is nearly always the only one.
+func (d *Driver) OwnDirectories(read []string) []string {
+	var dirs []string
+	for _, file := range read {
 		if path.Base(file) == "__clang_cuda_runtime_wrapper.h" {
-			files = includes.Undeclared(files, nil, []string{path.Dir(path.Dir(file))})
+			dirs = append(dirs, path.Dir(path.Dir(file)))
 		}
 	}
+	return dirs
+}
+
+// WithoutOwnHeaders implements backend.Backend.
+func (d *Driver) WithoutOwnHeaders(files []string) []string {
 	for _, library := range []string{"-stdlib=libstdc++", "-stdlib=libc++"} {
 		if len(files) > 0 {
 			output, _ := d.Action.Capture(d.command([]string{library, "-v", "-E", "-x", "c++", os.DevNull}))

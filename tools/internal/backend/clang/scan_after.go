@@ -7,41 +7,62 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // scanAfter finds what scan would, and preprocesses only the source: the summary of a precompiled header stands for
 // the preamble. It returns false if it cannot be sure of that, or if anything fails. A full scan then decides.
-func (d *Driver) scanAfter(made *facts.Precompiled, flags []string, archList, source string) (scan, bool) {
+func (d *Driver) scanAfter(made *facts.Precompiled, r backend.Reading) (scan, bool) {
+	lists := listsAfter(made, r)
+	if lists == nil {
+		return scan{}, false
+	}
+	own, ok := d.scanSource(made.GetSummary(), nil, r, lists)
+	return own.after(made.GetSummary()), ok
+}
+
+// listsAfter returns the arch lists to try in turn after a header's summary, or nil if that cannot stand for the preamble of r.
+func listsAfter(made *facts.Precompiled, r backend.Reading) []string {
 	summary := made.GetSummary()
-	lists := []string{"", archList}
+	lists := []string{"", r.Step.GetArchList()}
 	if summary.GetArchList() != "" {
 		lists = lists[1:]
 	}
-	reason := misfit(made, slices.Concat(flags, archListFlags(lists[0])), func(*facts.Precompiled) *facts.Preamble { return summary.GetPreamble() })
-	if reason != "" || !sharesPreamble(made, flags) {
-		return scan{}, false
+	reason := misfit(made, append(r.Flags(), archListFlags(lists[0])...), func(*facts.Precompiled) *facts.Preamble { return summary.GetPreamble() })
+	if reason != "" || !sharesPreamble(made, r.Flags()) {
+		return nil
 	}
+	return lists
+}
+
+// scanSource scans the source alone, starting from the summary's macros and from more directives.
+func (d *Driver) scanSource(summary *facts.Summary, directives []byte, r backend.Reading, lists []string) (scan, bool) {
 	macros := d.Action.Scratch("preamble.h")
 	overlay, err := d.emptied(summary.GetOnce())
-	if errors.Join(err, os.WriteFile(macros, summary.GetMacros(), 0o666)) != nil {
+	if errors.Join(err, os.WriteFile(macros, slices.Concat(summary.GetMacros(), directives), 0o666)) != nil {
 		return scan{}, false
 	}
 	// The wrapper is still forced in, but -imacros comes first and defines its guard.
-	flags = options.Split(flags).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
+	flags := options.Split(r.Flags()).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
 	var tail *wordFinder
-	read, list, err := d.tryArchLists(slices.Concat(flags, overlay, []string{"-imacros", macros, "-w", "-E"}), lists, source, func() io.Writer {
+	read, list, err := d.tryArchLists(slices.Concat(flags, overlay, []string{"-imacros", macros, "-w", "-E"}), lists, r.Source, func() io.Writer {
 		tail = &wordFinder{word: []byte(tailStream)}
 		return tail
 	})
 	if err != nil || mayHaveReadTwice(summary, read) {
 		return scan{}, false
 	}
+	return scan{read: read, archList: list, namesTailStream: tail.count > 0}, true
+}
+
+// after adds the preamble to the scan of a source alone.
+func (s scan) after(summary *facts.Summary) scan {
 	return scan{
-		read: slices.Concat(summary.GetRead(), read), preamble: summary.GetPreamble(), archList: list,
-		namesTailStream: summary.GetNamesTailStream() || tail.count > 0,
-	}, true
+		read: slices.Concat(summary.GetRead(), s.read), preamble: summary.GetPreamble(), archList: s.archList,
+		namesTailStream: summary.GetNamesTailStream() || s.namesTailStream,
+	}
 }
 
 // emptied returns the flags by which the files seem empty, as one with #pragma once does the second time.

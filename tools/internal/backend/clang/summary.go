@@ -73,6 +73,8 @@ func (d *Driver) summarise(flags []string, found scan, text []byte, shared bool)
 	return summary, nil
 }
 
+const advanceCounter = "#if __COUNTER__\n#endif\n"
+
 // finalMacros returns directives that turn the predefined macros into those at the end of the preamble.
 func (d *Driver) finalMacros(flags, undefined []string, counter int) ([]byte, error) {
 	var defined, directives bytes.Buffer
@@ -83,7 +85,7 @@ func (d *Driver) finalMacros(flags, undefined []string, counter int) ([]byte, er
 		fmt.Fprintln(&directives, "#undef", name)
 	}
 	directives.Write(defined.Bytes())
-	directives.WriteString(strings.Repeat("#if __COUNTER__\n#endif\n", counter))
+	directives.WriteString(strings.Repeat(advanceCounter, counter))
 	return directives.Bytes(), err
 }
 

@@ -48,7 +48,10 @@ func (c *Compiler) ParseHeader(r backend.Reading, check backend.HeaderCheck) ([]
 	return read, c.GenerateDevice(backend.Device{Preprocessed: text, PTX: c.Action.Scratch("alone.ptx")})
 }
 
-// WithoutOwnHeaders implements backend.Backend. nvcc has only the toolkit's headers.
+// OwnDirectories implements backend.Backend. nvcc has only the toolkit's headers.
+func (c *Compiler) OwnDirectories([]string) []string { return nil }
+
+// WithoutOwnHeaders implements backend.Backend.
 func (c *Compiler) WithoutOwnHeaders(files []string) []string { return files }
 
 // adviseOnHostCompiler explains the toolkit's refusal of a host compiler or of its library.
