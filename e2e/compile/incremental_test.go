@@ -114,7 +114,7 @@ func expectCacheHits(t *testing.T, p editedPackage, flags ...string) {
 	}
 }
 
-// Under nvcc the older archs share an action, which must answer for the headers that any of them reads.
+// Some archs share an action, which must answer for the headers that any of them reads.
 func TestAHeaderThatOneArchReads(t *testing.T) {
 	archs := harness.Flag("archs", "sm_75;sm_80;sm_90")
 	for _, pair := range harness.Compilers {
@@ -138,18 +138,15 @@ __global__ void Whole(int* p) { *p += kOffset; }
 
 			p.write(t, "used.h", "#include \"absent.h\"\n")
 			namesTheArch := "the errors above are from preprocessing " + p.dir + "/whole.cu for compute_75"
-			if pair != harness.NVCC13 {
-				namesTheArch = "whole.cu (compute_75)"
-			}
 			harness.ExpectText(t, p.bazel.BuildFails(t, archs, "//"+p.dir+":whole"), "absent.h", namesTheArch)
 		})
 	}
 }
 
-func TestOlderArchsSharePreprocessingUnderNVCC(t *testing.T) {
+func TestWhichArchsSharePreprocessing(t *testing.T) {
 	for pair, want := range map[harness.Pair][]string{
 		harness.NVCC13:        {"100", "120", "75 80 86 89 90", "host"},
-		harness.Clang22CUDA13: {"100", "120", "75", "80", "86", "89", "90"},
+		harness.Clang22CUDA13: {"120", "75 80 86", "89 90 100"},
 	} {
 		p := newEditedPackage(t, pair)
 		var got []string
@@ -220,10 +217,14 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 			p := newEditedPackage(t, pair)
 			mnemonics := strings.Join(slices.Collect(maps.Keys(want[pair.Compiler])), "|")
 			got := map[string][]string{}
+			// clang's code generation reads the toolkit's headers itself.
+			isExpected := func(mnemonic, input string) bool {
+				return pair.Compiler == "clang" && mnemonic == "CudaCodegen" && strings.Contains(input, "/include/")
+			}
 			for _, action := range p.bazel.Aquery(t, fmt.Sprintf("mnemonic('%s', //%s:base)", mnemonics, p.dir)) {
 				got[action.Mnemonic] = nil
 				for _, input := range action.Inputs {
-					if strings.HasPrefix(input, "external/") && strings.Contains(input, "+toolchain+") {
+					if strings.HasPrefix(input, "external/") && strings.Contains(input, "+toolchain+") && !isExpected(action.Mnemonic, input) {
 						got[action.Mnemonic] = append(got[action.Mnemonic], path.Base(input))
 					}
 				}
@@ -232,6 +233,14 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 			harness.ExpectEqual(t, "toolkit files among the inputs", got, want[pair.Compiler])
 		})
 	}
+}
+
+func TestAPackHoldsOnlyTheTargetsFiles(t *testing.T) {
+	p := newEditedPackage(t, harness.Clang22CUDA13)
+	p.ran(t, "whole", "--remote_download_outputs=all")
+	pack := harness.ReadFile(t, p.bazel.Workspace.ExecPath("bazel-out/k8-fastbuild/bin/"+p.dir+"/_cuda/whole/src/"+p.dir+"/whole.cu/compute_80.pack"))
+	harness.ExpectText(t, pack, "kOffset = 1", "kFactor = 3")
+	harness.ExpectEqual(t, "the pack has cuda_fp16.h", strings.Contains(pack, "__half2float"), false)
 }
 
 func TestNVCCsHostCompileTakesOnlyTheRuntimesHeaders(t *testing.T) {
