@@ -146,7 +146,12 @@ type HeaderCheck struct {
 
 // DepfileFlags make gcc or clang list the files that it opens, for ReadDepfile.
 func DepfileFlags(a *action.Action) []string {
-	return []string{"-MD", "-MT", "output", "-MF", a.Scratch("deps.d")}
+	return append([]string{"-MD"}, DepfileNames(a)...)
+}
+
+// DepfileNames are the same for a run with -M, which writes nothing else.
+func DepfileNames(a *action.Action) []string {
+	return []string{"-MT", "output", "-MF", a.Scratch("deps.d")}
 }
 
 // ReadDepfile returns the files that the last run with DepfileFlags opened.

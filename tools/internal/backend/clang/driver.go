@@ -21,6 +21,8 @@ type Driver struct {
 	backend.Config
 	// These go before and after the flags of every run.
 	first, last []string
+	// expandsArchList is what the action's last scan found.
+	expandsArchList bool
 }
 
 // New lays out the little that --cuda-path must hold. The toolkit itself may be in pieces, and

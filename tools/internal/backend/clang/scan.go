@@ -40,7 +40,7 @@ const firstError = " error: "
 func (d *Driver) scan(flags []string, archList, source string, text io.Writer) (scan, error) {
 	var reader *preambleReader
 	var tail *wordFinder
-	read, list, err := d.tryArchLists(slices.Concat(flags, scanFlags), []string{"", archList}, source, func() io.Writer {
+	read, list, err := d.tryArchLists(slices.Concat(flags, scanFlags, backend.DepfileFlags(d.Action)), []string{"", archList}, source, func() io.Writer {
 		reader, tail = newPreambleReader(), &wordFinder{word: []byte(tailStream)}
 		return io.MultiWriter(reader, tail, text)
 	})
@@ -51,16 +51,21 @@ func (d *Driver) scan(flags []string, archList, source string, text io.Writer) (
 }
 
 // tryArchLists preprocesses with each list in turn until one gives no error, and returns the files read and that list.
-// Each run writes its text to a new output.
+// The flags must ask for a dependency file. Each run writes its text to a new output.
 func (d *Driver) tryArchLists(flags, lists []string, source string, newOutput func() io.Writer) (read []string, list string, err error) {
+	// The true list is never wrong, and a source that expands it for one arch will for the next.
+	if d.expandsArchList {
+		lists = lists[len(lists)-1:]
+	}
 	for _, list = range lists {
-		command := d.command(flags, archListFlags(list), backend.DepfileFlags(d.Action), []string{source})
+		command := d.command(flags, archListFlags(list), []string{source})
 		command.Stdout, command.StopAt = newOutput(), firstError
 		if _, err = d.Action.Capture(command); !errors.Is(err, action.ErrReported) {
 			break
 		}
 	}
 	if err == nil {
+		d.expandsArchList = list != ""
 		read, err = d.readDepfile()
 	}
 	return read, list, err

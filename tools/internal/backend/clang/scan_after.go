@@ -41,27 +41,25 @@ func listsAfter(made *facts.Precompiled, r backend.Reading) []string {
 func (d *Driver) scanSource(summary *facts.Summary, directives []byte, r backend.Reading, lists []string) (scan, bool) {
 	macros := d.Action.Scratch("preamble.h")
 	overlay, err := d.emptied(summary.GetOnce())
-	if errors.Join(err, os.WriteFile(macros, slices.Concat(summary.GetMacros(), directives), 0o666)) != nil {
+	if errors.Join(err, os.WriteFile(macros, slices.Concat(summary.GetMacros(), trapTailStream(summary.GetMacros()), directives), 0o666)) != nil {
 		return scan{}, false
 	}
 	// The wrapper is still forced in, but -imacros comes first and defines its guard.
 	flags := options.Split(r.Flags()).Where(func(o options.Option) bool { return o.Route != options.Forced }).Words()
-	var tail *wordFinder
-	read, list, err := d.tryArchLists(slices.Concat(flags, overlay, []string{"-imacros", macros, "-w", "-E"}), lists, r.Source, func() io.Writer {
-		tail = &wordFinder{word: []byte(tailStream)}
-		return tail
-	})
+	// -M expands every macro as -E does, and saves the third of the time that printing the text takes.
+	flags = slices.Concat(flags, overlay, []string{"-imacros", macros, "-w", "-M"}, backend.DepfileNames(d.Action))
+	read, list, err := d.tryArchLists(flags, lists, r.Source, func() io.Writer { return io.Discard })
 	if err != nil || mayHaveReadTwice(summary, read) {
 		return scan{}, false
 	}
-	return scan{read: read, archList: list, namesTailStream: tail.count > 0}, true
+	return scan{read: read, archList: list}, true
 }
 
 // after adds the preamble to the scan of a source alone.
 func (s scan) after(summary *facts.Summary) scan {
 	return scan{
 		read: slices.Concat(summary.GetRead(), s.read), preamble: summary.GetPreamble(), archList: s.archList,
-		namesTailStream: summary.GetNamesTailStream() || s.namesTailStream,
+		namesTailStream: summary.GetNamesTailStream(),
 	}
 }
 

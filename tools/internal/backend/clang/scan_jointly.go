@@ -108,7 +108,7 @@ func trapDifferences(summaries []*facts.Summary, flags []string) ([]byte, bool) 
 	}
 	var traps bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(trapped)) {
-		fmt.Fprintf(&traps, "#undef %[1]s\n#define %[1]s %[2]s\n", name, tripwire)
+		traps.Write(trap(name))
 	}
 	for _, name := range slices.Sorted(slices.Values(partial)) {
 		fmt.Fprintln(&traps, "#pragma GCC poison", name)

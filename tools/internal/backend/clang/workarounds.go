@@ -206,6 +206,15 @@ func dropAsmLocation(line string) string {
 // tailStream is what cudaStreamTailLaunch expands to. Its definition is one mention in the text.
 const tailStream = "((cudaStream_t)0x3)"
 
+// trapTailStream is for a scan that prints no text. It then fails for a source that names the stream, and a full scan finds that.
+func trapTailStream(macros []byte) []byte {
+	const name = "cudaStreamTailLaunch"
+	if !bytes.Contains(macros, []byte("#define "+name+" ")) {
+		return nil
+	}
+	return trap(name)
+}
+
 // wordFinder counts a word in all that is written to it.
 type wordFinder struct {
 	word, end []byte
