@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -83,5 +84,33 @@ func TestGoldenPlans(t *testing.T) {
 				t.Errorf("the plan changed (-want +got). If that is right, run go test with -update:\n%s", diff)
 			}
 		})
+	}
+}
+
+// The plan asks clang only about flags that it has no answer for. clang itself judges what is left.
+func TestClangGetsOnlyTheToolchainFlagsThatItKnows(t *testing.T) {
+	bazels := []string{
+		"-U_FORTIFY_SOURCE", "-fstack-protector", "-Wall", "-Wunused-but-set-parameter", "-Wno-free-nonheap-object", "-fno-omit-frame-pointer",
+		"-g0", "-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections", "-fPIC", "-std=c++17", "-fno-canonical-system-headers",
+	}
+	for _, c := range compilers(t, options.Clang) {
+		for _, more := range [][]string{nil, {"-fconserve-stack", "-fwrapv"}} {
+			given := slices.Concat(bazels, more)
+			opened, request, err := c.open(t, map[options.Origin][]string{options.Toolchain: given}, "compute_80:sm_80")
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := opened.Plan(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			kept := slices.Concat(plan[backend.Host].GetFlags(), plan[backend.Host].GetLateFlags())
+			for _, word := range given {
+				known := exec.Command(c.path, "-###", word, "-x", "c++", "-c", os.DevNull).Run() == nil
+				if slices.Contains(kept, word) != known {
+					t.Errorf("%s knows %s: %t, and the plan says otherwise", c, word, known)
+				}
+			}
+		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +15,6 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
-
-var unknownFlag = regexp.MustCompile(`error: unknown argument:? '([^']*)'|optimization flag '([^']*)' is not supported`)
 
 type planner struct {
 	*Driver
@@ -151,15 +148,6 @@ func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []st
 
 func (d *Driver) dryRun(flags []string) (string, error) {
 	return d.Action.Capture(d.command([]string{"-###"}, flags, []string{"--no-offload-new-driver", "-c", os.DevNull}))
-}
-
-// dropForeignFlags removes what Bazel gives every C++ compile and clang does not know. A target's own flags stay, and fail.
-func (p *planner) dropForeignFlags() {
-	global := p.Options.Where(func(o options.Option) bool { return o.Origin.IsGlobal() })
-	output, _ := p.dryRun(slices.Concat(global.Words(), p.common, []string{"--cuda-host-only"}))
-	for _, match := range unknownFlag.FindAllStringSubmatch(output, -1) {
-		p.Options = p.Options.Where(func(o options.Option) bool { return !o.Origin.IsGlobal() || o.Words[0] != match[1]+match[2] })
-	}
 }
 
 // jobFlags returns the flags of the first job that runs tool, less its files and the named options with their values.
