@@ -11,9 +11,6 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/devicelink"
 )
 
-// ptxas takes and frees many large blocks. Kept in the heap, they cost a large kernel a quarter fewer page faults, and less memory.
-var ptxasEnv = []string{"GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432"}
-
 // assembleVerb runs ptxas for one real arch.
 func assembleVerb(flags *flag.FlagSet) func(*job) error {
 	ptxas := flags.String("ptxas", "", "the assembler")
@@ -32,8 +29,7 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		if !*checkOnly {
 			args = append(args, "-o", filepath.Base(output))
 		}
-		// With line information ptxas records the time of each source that it can find, so it runs where it finds none.
-		if err := j.Run(action.Command{Tool: *ptxas, Args: args, Env: ptxasEnv, InScratch: true, Advise: devicelink.AdviseWholeProgram}); err != nil {
+		if err := runPtxas(j, *ptxas, args); err != nil {
 			return err
 		}
 		if !*checkOnly {
@@ -44,6 +40,16 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		return j.Empty(j.output)
 	}
+}
+
+func runPtxas(j *job, ptxas string, args []string) error {
+	return j.Run(action.Command{
+		Tool: ptxas, Args: args, Advise: devicelink.AdviseWholeProgram,
+		// ptxas takes and frees many large blocks. Kept in the heap, they cost a large kernel a quarter fewer page faults, and less memory.
+		Env: []string{"GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432"},
+		// With line information ptxas records the time of each source that it can find, so it runs where it finds none.
+		InScratch: true,
+	})
 }
 
 // checkWholeProgram finds a call that nothing defines. For a virtual arch ptxas only parses, so it is asked for the real one.
@@ -59,5 +65,5 @@ func checkWholeProgram(j *job, ptxas string, args []string, ptx string) error {
 			args[i] = name + "sm_" + version
 		}
 	}
-	return j.Run(action.Command{Tool: ptxas, Args: append(args, "-o", "trial.cubin"), InScratch: true, Advise: devicelink.AdviseWholeProgram})
+	return runPtxas(j, ptxas, append(args, "-o", "trial.cubin"))
 }

@@ -57,6 +57,7 @@ func preprocessAll(j *job, compiler backend.Backend, sides []backend.Preprocessi
 			return nil, err
 		}
 	}
+	// After a joint run, each side still needs its empty file of messages.
 	for i, side := range sides {
 		err := j.holdingMessages(i, func() error {
 			if done {

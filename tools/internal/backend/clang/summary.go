@@ -109,15 +109,10 @@ func isWordCharacter(r rune) bool {
 }
 
 func addWords(words map[string]bool, text []byte) {
-	for start, end := 0, 0; end <= len(text); end++ {
-		if end < len(text) && isWordCharacter(rune(text[end])) {
-			continue
-		}
-		// The lookup, unlike the assignment, does not copy the word.
-		if word := text[start:end]; len(word) > 0 && !words[string(word)] {
+	for word := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !isWordCharacter(r) }) {
+		if !words[string(word)] {
 			words[string(word)] = true
 		}
-		start = end + 1
 	}
 }
 

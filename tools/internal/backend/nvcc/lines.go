@@ -50,9 +50,7 @@ func (k *lineKey) add(text string) string {
 		line = rest
 	}
 	k.unnumbered.add(line)
-	if strings.Contains(line, "__builtin_") {
-		k.asksForLines = k.asksForLines || slices.ContainsFunc(lineBuiltins, func(name string) bool { return strings.Contains(line, name) })
-	}
+	k.asksForLines = k.asksForLines || slices.ContainsFunc(lineBuiltins, func(name string) bool { return strings.Contains(line, name) })
 	return text
 }
 
@@ -68,11 +66,8 @@ func (k *lineKey) write(path string) error { return os.WriteFile(path, k.sum(), 
 // cutLineNumber returns what follows the number in a marker such as `# 12 "a.cu" 3`.
 func cutLineNumber(line string) (rest string, isMarker bool) {
 	numbered, isDirective := strings.CutPrefix(line, "# ")
-	if !isDirective {
-		return line, false
-	}
-	rest = strings.TrimLeftFunc(numbered, func(r rune) bool { return '0' <= r && r <= '9' })
-	return rest, len(rest) < len(numbered)
+	rest = strings.TrimLeft(numbered, "0123456789")
+	return rest, isDirective && len(rest) < len(numbered)
 }
 
 // withoutLines matches the options of gcc's with which no line number gets into an object.
