@@ -19,7 +19,7 @@ import (
 )
 
 const moduleFile = `bazel_dep(name = "rules_cc", version = "0.1.5")
-bazel_dep(name = "rules_fatbin", version = "0.1.0")
+bazel_dep(name = "rules_fatbin", version = "0.2.0")
 `
 
 // files maps paths to contents.

@@ -26,7 +26,7 @@ func publish(t *testing.T) (url, commit string) {
 const consumerModule = `
 module(name = "consumer")
 
-bazel_dep(name = "rules_fatbin", version = "0.1.0")
+bazel_dep(name = "rules_fatbin", version = "0.2.0")
 git_override(module_name = "rules_fatbin", remote = %q, commit = %q)
 
 cuda = use_extension("@rules_fatbin//cuda:extensions.bzl", "toolchain")

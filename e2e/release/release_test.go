@@ -20,7 +20,7 @@ cuda_binary(name = "program", deps = ["@third//lib"])
 `,
 	"third/MODULE.bazel": `
 module(name = "third")
-bazel_dep(name = "rules_fatbin", version = "0.1.0", repo_name = "rules_cuda")
+bazel_dep(name = "rules_fatbin", version = "0.2.0", repo_name = "rules_cuda")
 `,
 	"third/lib/BUILD.bazel": `
 load("@rules_cuda//cuda:defs.bzl", "cuda_library")
