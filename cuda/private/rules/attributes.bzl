@@ -51,7 +51,7 @@ COMPILE_ATTRS = HEADER_ATTRS | SHARED_ATTRS | {
         doc = "The memory that each compile tells Bazel's scheduler it needs, if that is more than `--@rules_fatbin//cuda:compile_memory_mb` says.",
     ),
     "conlyopts": attr.string_list(doc = "Options for the sources in C."),
-    "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang. Sources in C get only the macros and include directories among them."),
+    "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang. Sources in C get the macros, the include directories and the host compiler's options among them."),
     "cxxopts": attr.string_list(doc = "The same as `copts`, but none reaches the sources in C."),
     "host_copts": attr.string_list(doc = "Options for the host compiler. The macros that they set reach device code too."),
     "host_defines": attr.string_list(doc = "The same as `defines`."),

@@ -145,10 +145,15 @@ func (l List) Around() (before, after List) {
 	return l.From(Toolchain), l.Where(func(o Option) bool { return o.Origin != Toolchain })
 }
 
-// ForC returns what a target's sources in C get besides Bazel's own flags: host_copts, and the macros and
-// include directories of copts.
+// ForC returns what a target's sources in C get besides Bazel's own flags: host_copts, and the part of copts that is
+// for the preprocessor or the host compiler, or that sets the ABI. Warnings and the standard are written for C++.
 func (l List) ForC() List {
 	return l.Where(func(o Option) bool {
-		return o.Origin == HostCoptsFlag || o.Origin == HostCopts || o.Origin == Copts && (o.Route == Macro || o.Route == Search)
+		if o.Origin != Copts && o.Origin != CoptsFlag {
+			return o.Origin == HostCoptsFlag || o.Origin == HostCopts
+		}
+		isForHost := (o.Route == Host || o.Route == BothSides) && o.Trait != Diagnostic && o.Name != "-std="
+		setsABI := slices.Contains([]string{"-m", "-fsigned-char", "-fpack-struct"}, o.Name)
+		return o.Route == Macro || o.Route == Search || isForHost || setsABI
 	})
 }

@@ -91,6 +91,9 @@ func TestRefusals(t *testing.T) {
 		{NVCC, HostCopts, "-o|a", "host_copts has -o"},
 		{NVCC, Copts, "-G|-Xptxas", "the last option in copts, -Xptxas, needs a value"},
 		{NVCC, Copts, "-Xcompiler|-include", "the last option in copts, -include, needs a value"},
+		{NVCC, Copts, "-DA,B", "copts has -DA,B, which only nvcc's own driver splits"},
+		{Clang, Copts, "--define-macro|A=1,B=2", "Give each macro an option of its own"},
+		{NVCC, Copts, "-UA,B", "Give each macro an option of its own"},
 		{NVCC, Copts, "-x|c++", "always compile as CUDA"},
 		{NVCC, Copts, "-G|a.cu", `"a.cu", which is neither an option nor the value of one`},
 		{Clang, Copts, "-Xcudafe|--a", "copts has -Xcudafe, which only nvcc knows. Put it in a select()"},
@@ -115,6 +118,16 @@ func TestOrderIsThatOfCcLibrary(t *testing.T) {
 	before, after := list.Around()
 	if got := slices.Concat(before.Values(), []string{"TARGET"}, after.Values()); err != nil || strings.Join(got, " ") != "toolchain TARGET bazel host flag copts last" {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestForC(t *testing.T) {
+	copts := strings.Fields("-DT=int,float -Ia -G -std=c++20 -include a.cuh -fshort-enums -mavx2 -Xcompiler=-fopenmp,-Wreorder,-std=c++20")
+	for _, compiler := range []Compiler{NVCC, Clang} {
+		list, err := (&Parser{Compiler: compiler}).Parse(map[Origin][]string{Copts: copts, Cxxopts: {"-Dcxx"}, CoptsFlag: {"-Dflag"}, HostCopts: {"-w"}})
+		if got := strings.Join(list.ForC().Words(), " "); err != nil || got != "-w -Dflag -DT=int,float -I a -fshort-enums -mavx2 -fopenmp" {
+			t.Errorf("%s: got %s, %v", compiler, got, err)
+		}
 	}
 }
 

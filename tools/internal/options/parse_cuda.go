@@ -3,6 +3,7 @@ package options
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -42,6 +43,9 @@ func (p *Parser) cuda(words []string) error {
 	})
 }
 
+// severalMacros matches "A,B" and "A=1,B=2", which nobody means as one macro, and not "TYPES=int,float".
+var severalMacros = regexp.MustCompile(`^\w+(,|=[^("']*,\w+=([^=]|$))`)
+
 // notNVCCs reads an option that nvcc's table lacks: one of the host compiler's, of clang's, or of a newer nvcc's.
 func (p *Parser) notNVCCs(words []string) (int, error) {
 	option, r, length := hostOption(words)
@@ -61,6 +65,9 @@ func (p *Parser) notNVCCs(words []string) (int, error) {
 			option.Value = strings.TrimPrefix(option.Value, "=")
 		}
 		option.Words = preprocessorWords(option)
+		if option.Route == Macro && severalMacros.MatchString(option.Value) {
+			return 0, fmt.Errorf("%s has %s, which only nvcc's own driver splits at the comma. Give each macro an option of its own", p.origin, option.Words[0])
+		}
 	case p.Compiler != NVCC || r == nil:
 		option.Route = Driver
 	}
