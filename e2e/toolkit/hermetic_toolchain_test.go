@@ -93,7 +93,7 @@ func (h *hermetic) testCCToolchain(t *testing.T) {
 		bazel := h.bazel(h.first, harness.Clang22CUDA13)
 		for variable, want := range map[string]string{
 			"CUDA_CLANG_LABEL=//hermetic/toolchains:llvm-cc":                               "=clang\thermetic/toolchains/llvm-cc",
-			"BAZEL_LLVM=" + filepath.Dir(filepath.Dir(harness.Clang22CUDA13.ClangPath(t))): "cuda_clang/bin/clang++",
+			"BAZEL_LLVM=" + filepath.Dir(filepath.Dir(harness.Clang22CUDA13.ClangPath(t))): "cuda_clang/found/bin/clang++",
 		} {
 			harness.ExpectText(t, strings.Join(bazel.Aquery(t, `mnemonic("CudaCodegen", //hermetic:scale)`, "--repo_env="+variable)[0].Args, " "), want)
 		}

@@ -119,6 +119,9 @@ func TestToolkitInDebianLayout(t *testing.T) {
 	_, spawns := bazel.BuildLogged(t, "//hermetic:whole")
 	harness.ExpectEqual(t, "actions after a change of ptxas", spawns.Count(), map[string]int{"CudaAssemble": 1})
 
+	writeTestFile(t, filepath.Join(usr, "include/cuda_new.h"), "")
+	harness.ExpectText(t, strings.Join(bazel.Aquery(t, `mnemonic("CudaPreprocess", //hermetic:scale)`)[0].Inputs, " "), "/include/cuda_new.h")
+
 	bazel.BuildFails(t, "--nobuild", "@cuda//:nccl")
 	writeTestFile(t, filepath.Join(usr, "include/nccl.h"), "")
 	linkTestFile(t, filepath.Join(harness.NVCC12.TargetDir(t), "lib/libcudart.so"), filepath.Join(usr, "lib/libnccl.so.2"))
@@ -126,4 +129,36 @@ func TestToolkitInDebianLayout(t *testing.T) {
 
 	harness.Exec(t, usr, "rm", "-r", "bin", "include", "lib")
 	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:nccl"), "No usable CUDA toolkit was found")
+}
+
+func TestAnInstalledClangsFilesAreInputs(t *testing.T) {
+	pair := harness.Clang22CUDA13
+	clang, dir := pair.ClangPath(t), t.TempDir()
+	// Behind a script, and with a resource directory of its own to edit.
+	resources := strings.TrimSpace(harness.Exec(t, dir, clang, "-print-resource-dir"))
+	harness.Exec(t, dir, "mkdir", "resources")
+	harness.Exec(t, dir, "cp", "-rsL", filepath.Join(resources, "include"), "resources")
+	writeTestFile(t, filepath.Join(dir, "clang++"), "#!/bin/sh\nexec "+clang+" -resource-dir="+dir+"/resources \"$@\"\n")
+
+	w := harness.Shared(t)
+	w.WriteFiles(t, "site", `
+-- BUILD.bazel --
+load("@rules_fatbin//cuda:defs.bzl", "cuda_module")
+cuda_module(name = "site", srcs = ["site.cu"], kind = "ptx", features = ["-cuda_precompiled_headers"])
+-- site.cu --
+#include <site.h>
+__global__ void K(int* p) { *p = TILE; }
+`)
+	bazel := w.Bazel(pair, harness.Flag("archs", "sm_80"), "--sandbox_add_mount_pair="+dir)
+	bazel.Env = []string{"CUDA_CLANG_PATH=" + filepath.Join(dir, "clang++")}
+	for _, tile := range []string{"1111", "2222"} {
+		writeTestFile(t, filepath.Join(dir, "resources/include/site.h"), "#define TILE "+tile+"\n")
+		harness.ExpectText(t, harness.ReadFile(t, bazel.Build(t, "//site").File(t, "//site")), tile)
+	}
+	expectInputs := func(wanted ...string) {
+		harness.ExpectText(t, strings.Join(bazel.Aquery(t, `mnemonic("CudaCodegen", //site)`)[0].Inputs, " "), wanted...)
+	}
+	expectInputs("/tracked/clang", "/tracked/libLLVM", "/tracked/libclang-cpp")
+	bazel.Env = []string{"CUDA_COMPILER_USE_CC_TOOLCHAIN=true", "CC=" + clang}
+	expectInputs("from_cc/bin/clang++", "from_cc/tracked/libLLVM", "from_cc/tracked/include/stddef.h")
 }

@@ -7,10 +7,15 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 # Repositories that the module extension makes load this file.
 visibility("public")
 
-_DefaultClangInfo = provider("The attributes of `default_clang`.", fields = ["clang", "prefer_cc_toolchain", "problem"])
+_DefaultClangInfo = provider("The attributes of `default_clang`.", fields = ["clang", "prefer_cc_toolchain", "problem", "system_files"])
 
 def _default_clang_impl(ctx):
-    return [_DefaultClangInfo(clang = ctx.attr.clang, prefer_cc_toolchain = ctx.attr.prefer_cc_toolchain, problem = ctx.attr.problem)]
+    return [_DefaultClangInfo(
+        clang = ctx.attr.clang,
+        prefer_cc_toolchain = ctx.attr.prefer_cc_toolchain,
+        problem = ctx.attr.problem,
+        system_files = depset(ctx.files.system_files),
+    )]
 
 default_clang = rule(
     doc = "What the environment says about clang. Only `cuda_toolchain` can finish the choice, since it sees the target's C++ toolchain.",
@@ -19,6 +24,7 @@ default_clang = rule(
         "clang": attr.label(allow_files = True),
         "prefer_cc_toolchain": attr.bool(doc = "Whether the C++ toolchain's compiler comes first, if it is clang."),
         "problem": attr.string(doc = "The message for when there is none."),
+        "system_files": attr.label(doc = "The files of the clang in CC, for a C++ toolchain that does not declare its compiler."),
     },
 )
 
@@ -40,14 +46,14 @@ def _is_clang(toolchain, path):
         return False
     return toolchain.compiler == "clang" or toolchain.compiler not in ("gcc", "clang-cl") and "clang" in _words(path.rpartition("/")[2])
 
-def _clang_of_cc_toolchain(ctx, toolchain):
+def _clang_of_cc_toolchain(ctx, toolchain, system_files):
     """Returns what `find_clang` does, or None if the compiler is another."""
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
     path = cc_common.get_tool_for_action(feature_configuration = features, action_name = ACTION_NAMES.cpp_compile)
     if not _is_clang(toolchain, path):
         return None
     declared = [file for file in toolchain.all_files.to_list() if file.path == path]
-    return declared[0] if declared else path, toolchain.all_files
+    return (declared[0], toolchain.all_files) if declared else (path, depset(transitive = [toolchain.all_files, system_files]))
 
 def find_clang(ctx):
     """Finds the clang of a `cuda_toolchain`.
@@ -61,7 +67,7 @@ def find_clang(ctx):
     if _DefaultClangInfo not in ctx.attr.clang:
         return _clang_of_target(ctx.attr.clang)
     default = ctx.attr.clang[_DefaultClangInfo]
-    found = default.prefer_cc_toolchain and _clang_of_cc_toolchain(ctx, find_cc_toolchain(ctx))
+    found = default.prefer_cc_toolchain and _clang_of_cc_toolchain(ctx, find_cc_toolchain(ctx), default.system_files)
     if found:
         return found
     if not default.clang:

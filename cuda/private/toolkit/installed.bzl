@@ -2,7 +2,7 @@
 
 load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES")
 load(":components.bzl", "EXEC_TARGETS", "PROGRAMS", "TARGETS")
-load(":layouts.bzl", "toolkit_files")
+load(":layouts.bzl", "toolkit_files", "toolkit_layout")
 load(":probe.bzl", "probe")
 load(":releases.bzl", "note_if_newer")
 load(":targets.bzl", "toolkit_build_file")
@@ -32,13 +32,39 @@ def _find_root(rctx):
     root = nvcc.realpath.dirname.dirname if nvcc else rctx.path("/usr/local/cuda")
     return root, "CUDA_PATH is not set, no nvcc is on PATH, and there is no /usr/local/cuda."
 
+def _is_native(rctx):
+    return (rctx.attr.platform == "linux-x86_64") == (host_platform(rctx.os) == "linux-x86_64")
+
+def _find_layout(rctx, root):
+    rctx.watch(root.get_child(PROGRAMS["nvcc"]))
+    return toolkit_layout(rctx, root, rctx.attr.platform, _is_native(rctx))
+
+# A new header or library must fetch the toolkit's repository again. But Bazel fails every build once a directory whose
+# entries it watches has been deleted. So they are watched through a second repository, which always has these
+# directories: each is a link to one of the toolkit's, or is empty. No layout has more.
+_WATCHED = [str(number) for number in range(32)]
+
+def _directories_impl(rctx):
+    layout = _find_layout(rctx, _find_root(rctx)[0])
+    directories = [directory for _, directory, _ in layout.directories] if layout else []
+    for directory in directories:
+        rctx.watch(directory)
+    links = dict(zip(_WATCHED, [directory for directory in directories if directory.is_dir]))
+    for name in _WATCHED:
+        if name in links:
+            rctx.symlink(links[name], name)
+        else:
+            rctx.file(name + "/empty")
+    rctx.file("BUILD.bazel")
+
 def _link_toolkit(rctx, root, problem):
     """Returns what `probe` does, with no facts for a toolkit of another CPU."""
-    native = (rctx.attr.platform == "linux-x86_64") == (host_platform(rctx.os) == "linux-x86_64")
-    rctx.watch(root.get_child(PROGRAMS["nvcc"]))
-    files = toolkit_files(rctx, root, rctx.attr.platform, native)
-    if files == None:
+    for name in _WATCHED:
+        rctx.path(rctx.attr.directories).dirname.get_child(name).readdir(watch = "yes")
+    native, layout = _is_native(rctx), _find_layout(rctx, root)
+    if not layout:
         return None, problem
+    files = toolkit_files(layout)
     required = ["include/cuda_runtime.h", "lib/libcudadevrt.a"] + ([PROGRAMS[name] for name in TOOL_NAMES] if native else [])
     missing = [path for path in required if path not in files or not files[path].exists]
     if missing:
@@ -75,9 +101,13 @@ def _installed_toolkit_impl(rctx):
     rctx.file("versions.bzl", "VERSIONS = {}\n".format([facts["version"]] if facts else []))
     rctx.file("toolkit.json", json.encode({"problem": problem, "version": facts and facts["version"]}))
 
-installed_toolkit = repository_rule(
-    doc = "Never fails: without a toolkit, its targets do.",
-    implementation = _installed_toolkit_impl,
-    attrs = {"platform": attr.string(), "toolkit_path": attr.string()},
-    configure = True,
-)
+_ATTRS = {"platform": attr.string(), "toolkit_path": attr.string()}
+
+_directories = repository_rule(implementation = _directories_impl, attrs = _ATTRS, configure = True)
+
+_installed_toolkit = repository_rule(implementation = _installed_toolkit_impl, attrs = _ATTRS | {"directories": attr.label()}, configure = True)
+
+def installed_toolkit(name, **attributes):
+    """Declares the repository, which never fails: without a toolkit, its targets do."""
+    _directories(name = "watched_" + name, **attributes)
+    _installed_toolkit(name = name, directories = "@watched_{}//:BUILD.bazel".format(name), **attributes)

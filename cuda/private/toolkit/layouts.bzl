@@ -1,6 +1,6 @@
 """Where an installed toolkit keeps its files, in NVIDIA's, conda's and Debian's layouts."""
 
-load(":components.bzl", "COMPONENTS", "PROGRAMS", "RUNNABLE")
+load(":components.bzl", "PROGRAMS", "RUNNABLE")
 load(":libraries.bzl", "LIBRARIES")
 
 visibility("//cuda/...")
@@ -25,16 +25,12 @@ _SEPARATE_PRODUCTS = ("NvInfer", "NvOnnx", "cudnn", "cudss", "cusparseLt", "cute
 # NVSHMEM's headers include these, whose names say nothing of whose they are.
 _NVSHMEM_DIRECTORIES = ["bootstrap_device_host", "device", "device_host", "device_host_transport", "host", "non_abi"]
 
-_REQUIRED_LIBRARIES = ["lib" + file for library in LIBRARIES.values() for file in library.files + [library.relocatable] if file]
-_LIBRARY_PREFIXES = tuple(_REQUIRED_LIBRARIES + ["lib" + file.removesuffix("*") for library in LIBRARIES.values() for file in library.optional])
-
-# Installing a component adds one of these. Watching whole directories would be simpler, but Bazel fails
-# every build once a directory whose entries it watches has been deleted.
-_WATCHED = {
-    "include": [component.header for component in COMPONENTS.values() if component.header],
-    "lib": _REQUIRED_LIBRARIES,
-    "lib/stubs": ["lib{}.so".format(library.stub) for library in LIBRARIES.values() if library.stub],
-}
+_LIBRARY_PREFIXES = tuple([
+    "lib" + file.removesuffix("*")
+    for library in LIBRARIES.values()
+    for file in library.files + [library.relocatable] + library.optional
+    if file
+])
 
 def _entries(directory, wanted):
     if not directory.is_dir:
@@ -53,20 +49,8 @@ def _is_library(name):
 def _is_separate(name):
     return name.removeprefix("lib").startswith(_SEPARATE_PRODUCTS)
 
-def _files(rctx, directories):
-    """Returns a dict from a path in the repository to a file, given triples of where to, where from, and which. The first wins."""
-    files = {}
-    for destination, directory, wanted in directories:
-        rctx.watch(directory)
-        for name in _WATCHED.get(destination, []):
-            if directory.exists and wanted(name.partition("/")[0]) and not directory.get_child(name).exists:
-                rctx.watch(directory.get_child(name))
-        entries = _entries(directory, wanted)
-        if "nvshmem.h" in entries:
-            entries |= _entries(directory, lambda name: name in _NVSHMEM_DIRECTORIES)
-        for name, entry in entries.items():
-            files.setdefault(destination + "/" + name, entry)
-    return files
+def _layout(directories, files = {}):
+    return struct(directories = directories, files = files)
 
 def _multiarch(platform):
     return "x86_64-linux-gnu" if platform == "linux-x86_64" else "aarch64-linux-gnu"
@@ -76,9 +60,9 @@ def _shared_prefix(prefix, platform, native, is_header, is_library):
     headers = [prefix.get_child("include", _multiarch(platform)), prefix.get_child("include")]
     return [("include", directory, is_header) for directory in headers] + [("lib", directory, is_library) for directory in libraries]
 
-def _debian(rctx, usr, platform, native):
+def _debian(usr, platform, native):
     own, lib = usr.get_child("lib/nvidia-cuda-toolkit"), usr.get_child("lib", _multiarch(platform))
-    files = _files(rctx, _shared_prefix(usr, platform, native, _is_header, _is_library) + [("lib/stubs", lib.get_child("stubs"), _anything)])
+    directories = _shared_prefix(usr, platform, native, _is_header, _is_library) + [("lib/stubs", lib.get_child("stubs"), _anything)]
 
     # /usr/bin/nvcc is a script that names the real one by its absolute path.
     moved = {
@@ -89,7 +73,7 @@ def _debian(rctx, usr, platform, native):
         "nvvm/libdevice/libdevice.10.bc": own.get_child("libdevice/libdevice.10.bc"),
     }
     runnable = {program.path: usr.get_child("bin", name) for name, program in RUNNABLE.items()}
-    return files | ({path: moved.get(path) or usr.get_child(path) for path in PROGRAMS.values()} | runnable if native else {})
+    return _layout(directories, {path: moved.get(path) or usr.get_child(path) for path in PROGRAMS.values()} | runnable if native else {})
 
 def _nvidia_or_conda(rctx, root, platform, native):
     targets = []
@@ -99,7 +83,7 @@ def _nvidia_or_conda(rctx, root, platform, native):
         if marker.exists:
             targets.append(marker.dirname.dirname)
     if not targets and not native:
-        return {}
+        return _layout([])
 
     # Only targets/ is sure to hold nothing else. conda's own include/ and lib/ have the rest of its environment.
     target = targets[0] if targets else root
@@ -107,7 +91,7 @@ def _nvidia_or_conda(rctx, root, platform, native):
     for lib in ["lib64", "lib"]:
         directories += [("lib", target.get_child(lib), _is_library), ("lib/stubs", target.get_child(lib, "stubs"), _anything)]
     if not native:
-        return _files(rctx, directories)
+        return _layout(directories)
     directories += [
         ("include", root.get_child("extras/CUPTI/include"), _anything),
         ("lib", root.get_child("extras/CUPTI/lib64"), _is_library),
@@ -122,7 +106,7 @@ def _nvidia_or_conda(rctx, root, platform, native):
     for prefix in [root] + ([root.dirname.dirname] if root.dirname.basename == "local" else []):
         directories += _shared_prefix(prefix, platform, native, _is_separate, _is_separate)
     programs = PROGRAMS.values() + [program.path for program in RUNNABLE.values()]
-    return _files(rctx, directories) | {path: root.get_child(path) for path in programs} | {"LICENSE": root.get_child("EULA.txt")}
+    return _layout(directories, {path: root.get_child(path) for path in programs} | {"LICENSE": root.get_child("EULA.txt")})
 
 def _debian_prefix(root):
     # CUDA_PATH may be /usr, /usr/lib/cuda or /usr/lib/nvidia-cuda-toolkit.
@@ -130,8 +114,8 @@ def _debian_prefix(root):
     usr = root.dirname.dirname if inner else root
     return usr if usr.get_child("lib/nvidia-cuda-toolkit/bin/nvcc").exists else None
 
-def toolkit_files(rctx, root, platform, native):
-    """Lists a toolkit.
+def toolkit_layout(rctx, root, platform, native):
+    """Finds a toolkit's directories and programs.
 
     Args:
       rctx: The repository rule's context.
@@ -140,14 +124,33 @@ def toolkit_files(rctx, root, platform, native):
       native: Whether that is this machine's, so that the programs are wanted too.
 
     Returns:
-      A dict from each path in the repository to what it should link to, which may not exist. None if there is no nvcc.
+      None if there is no nvcc. Otherwise a struct of `directories`, with triples of a directory of the repository, one of
+      the machine, and a function that chooses among its entries; and `files`, a dict from a path in the repository to a file.
     """
     usr = _debian_prefix(root)
     if usr:
-        return _debian(rctx, usr, platform, native)
+        return _debian(usr, platform, native)
     nvcc = root.get_child(PROGRAMS["nvcc"])
     if not nvcc.exists:
         return None
 
     # conda's targets/<cpu>/ looks like a root, with a link to the real nvcc.
     return _nvidia_or_conda(rctx, root if root.get_child(PROGRAMS["ptxas"]).exists else nvcc.realpath.dirname.dirname, platform, native)
+
+def toolkit_files(layout):
+    """Lists a toolkit.
+
+    Args:
+      layout: What `toolkit_layout` returned.
+
+    Returns:
+      A dict from each path in the repository to what it should link to, which may not exist. The first directory wins.
+    """
+    files = {}
+    for destination, directory, wanted in layout.directories:
+        entries = _entries(directory, wanted)
+        if "nvshmem.h" in entries:
+            entries |= _entries(directory, lambda name: name in _NVSHMEM_DIRECTORIES)
+        for name, entry in entries.items():
+            files.setdefault(destination + "/" + name, entry)
+    return files | layout.files
