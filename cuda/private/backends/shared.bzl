@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("//cuda/private/actions:run.bzl", "builder_args", "run_builder")
+load("//cuda/private/compile:bazel_per_file.bzl", "BAZEL_PER_FILE_ATTRS", "bazel_per_file_notice")
 load("//cuda/private/compile:options.bzl", "FLAG_ATTRS")
 load("//cuda/private/toolchain:host.bzl", "HOST_ATTRS")
 load("//cuda/private/toolchain:types.bzl", "CUDA_TOOLCHAIN_TYPE", "TOOLCHAINS", "has_toolchains")
@@ -14,11 +15,11 @@ _FOREIGN = ("warning: a CUDA target depends on a library that the real rules_cud
             "So the program may lack kernels for your GPUs. Make rules_fatbin override the module rules_cuda, as docs/migrating.md shows. " +
             "`bazel mod explain rules_cuda` lists the modules that use it.")
 
-def _foreign_notice(ctx):
-    """An action, and not a print(), so that it appears once however many targets have such a dependency."""
-    notice = ctx.actions.declare_file("foreign_notice")
-    args = builder_args(ctx).add(_FOREIGN, format = "--text=%s")
-    run_builder(ctx, "notice", args, mnemonic = "CudaNotice", doing = "Looking for rules_cuda", inputs = [], outputs = [notice])
+def _notice(ctx, name, text):
+    """An action, and not a print(), so that it appears once, and only in a build that it concerns."""
+    notice = ctx.actions.declare_file(name)
+    args = builder_args(ctx).add(text, format = "--text=%s")
+    run_builder(ctx, "notice", args, mnemonic = "CudaNotice", doing = "Checking the set-up", inputs = [], outputs = [notice])
     return notice
 
 def _shared_impl(ctx):
@@ -26,11 +27,16 @@ def _shared_impl(ctx):
     if not has_toolchains(ctx):
         return [SharedInfo()]
     toolchain = ctx.toolchains[CUDA_TOOLCHAIN_TYPE]
-    return [SharedInfo(foreign_notice = _foreign_notice(ctx), **({"notices": {}, "precompiled": {}} | toolchain.backend.shared(ctx, toolchain)))]
+    fields = {"notices": {}, "precompiled": {}} | toolchain.backend.shared(ctx, toolchain)
+    per_file = bazel_per_file_notice(ctx)
+    if per_file:
+        # No option silences this one.
+        fields["notices"] |= {None: _notice(ctx, "per_file_notice", per_file)}
+    return [SharedInfo(foreign_notice = _notice(ctx, "foreign_notice", _FOREIGN), **fields)]
 
 shared = rule(
     implementation = _shared_impl,
-    attrs = FLAG_ATTRS | HOST_ATTRS | {"_use_auto_exec_groups": attr.bool(default = False)},
+    attrs = BAZEL_PER_FILE_ATTRS | FLAG_ATTRS | HOST_ATTRS | {"_use_auto_exec_groups": attr.bool(default = False)},
     fragments = ["cpp"],
     toolchains = TOOLCHAINS + use_cc_toolchain(mandatory = False),
 )

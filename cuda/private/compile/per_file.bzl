@@ -4,10 +4,14 @@ load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/actions:files.bzl", "source_name")
 load(":expand.bzl", "tokenize")
 load(":options.bzl", "flag", "include_ptx_patterns")
+load(":sources.bzl", "CUDA_EXTENSIONS")
 
 visibility("//cuda/...")
 
 PER_FILE = "--@rules_fatbin//cuda:per_file_copts"
+
+def _as_path(pattern):
+    return pattern.replace(":", "/").lstrip("/") if pattern.startswith("//") else pattern
 
 def matches(pattern, path):
     """Returns whether a pattern, in which `*` stands for any text, is a whole path or, without a slash, its last part.
@@ -19,10 +23,9 @@ def matches(pattern, path):
     Returns:
       A bool.
     """
-    if pattern.startswith("//"):
-        pattern = pattern.replace(":", "/").lstrip("/")
-    elif "/" not in pattern:
+    if "/" not in pattern:
         path = path.rpartition("/")[2]
+    pattern = _as_path(pattern)
     parts = pattern.split("*")
     if len(parts) == 1 or not path.startswith(parts[0]):
         return path == pattern
@@ -33,14 +36,32 @@ def matches(pattern, path):
         rest = rest[rest.find(part) + len(part):]
     return rest.endswith(parts[-1])
 
+def pattern_mistake(pattern):
+    """Says why no CUDA source can match a pattern. Whether one does match is more than a rule can know, since it sees only its own.
+
+    Args:
+      pattern: The pattern.
+
+    Returns:
+      The end of a sentence, or None.
+    """
+    path = _as_path(pattern)
+    if any([mark in "/" + path for mark in ["\\", "/.*", ".*.", "/^", "?", "[", "|", "{"]]) or path.endswith("$"):
+        return "has a regular expression, or a wildcard other than *. Write a path in which * stands for any text"
+    if ":" in path or any([part in ("", ".", "..", "...") for part in path.split("/")]):
+        return "does not name files from the workspace's root. Write it as in \"kernels/*\" or \"//kernels:gemm.cu\""
+    end = path.rpartition("*")[2]
+    suffixes = ["." + extension for extension in CUDA_EXTENSIONS]
+    if not any([end.endswith(suffix) or "*" in path and suffix.endswith(end) for suffix in suffixes]):
+        return "can match no source that is compiled as CUDA. End the pattern with * or with one of " + ", ".join(suffixes)
+    return None
+
 def _parse(ctx, item):
     pattern, _, option = item.partition("@")
     words = tokenize(option)
-    problem = None
+    problem = pattern_mistake(pattern)
     if not pattern or not words:
         problem = "is not PATTERN@OPTION. Write it as in \"kernels/gemm*.cu@-lineinfo\""
-    elif "\\" in pattern or pattern.startswith(".*") or pattern.endswith("$"):
-        problem = "has a regular expression. Write a path in which * stands for any text"
     elif include_ptx_patterns(words):
         problem = "chooses PTX, which is the same for all of a target's sources. Use include_ptx"
     if problem:

@@ -4,9 +4,11 @@ load("//cuda/private:labels.bzl", "refuse")
 
 visibility("//cuda/...")
 
+CUDA_EXTENSIONS = ["cu", "cc", "cpp", "cxx", "c++", "C"]
+
 _KINDS = {extension: kind for kind, extensions in {
     "c": "c s S asm",
-    "cuda": "cu cc cpp cxx c++ C",
+    "cuda": " ".join(CUDA_EXTENSIONS),
     "headers": "cuh h hh hpp hxx h++ H inc inl ipp tcc tlh tli tpp txx def cuinl cuhpp",
     "libraries": "a lo so",
     "objects": "o",

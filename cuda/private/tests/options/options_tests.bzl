@@ -4,6 +4,7 @@ load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
 load("//cuda/private/archs:info.bzl", "archs_info")
 load("//cuda/private/compile:expand.bzl", "substitute", "tokenize")
 load("//cuda/private/compile:options.bzl", "include_ptx_patterns")
+load("//cuda/private/compile:per_file.bzl", "pattern_mistake")
 
 visibility("//cuda/...")
 
@@ -63,6 +64,19 @@ def _include_ptx(ctx):
     asserts.equals(env, ["all", "no-sm_80"], include_ptx_patterns(["--cuda-include-ptx=all", "-G", "--no-cuda-include-ptx=sm_80"]))
     return unittest.end(env)
 
+def _per_file_patterns(ctx):
+    env = unittest.begin(ctx)
+    for mistake, patterns in {
+        "": "* a.cu a/* a/b*.cc //a:b.cu //:a.cu //a:* *cu gemm.* c++/a.cu.cc external/a+/*",
+        "can match no source": "a/b //a:b //a *.cuh a.c a*b",
+        "does not name files": "./a.cu /a/b.cu a/ //a/... :a.cu a//b.cu ../a.cu",
+        "regular expression": r".* a/.* a\.cu ^a.cu a.cu$ a?.cu [ab].cu a.cu|b.cu gemm.*.cu *.{cu,cc}",
+    }.items():
+        for pattern in patterns.split(" "):
+            found = pattern_mistake(pattern)
+            asserts.true(env, mistake in found if mistake and found else not mistake and not found, "{}: {}".format(pattern, found))
+    return unittest.end(env)
+
 def _spell(spec):
     kinds = {(True, False, False): "sm", (False, True, False): "compute", (False, False, True): "lto"}
     return spec.stage1_arch + ":" + ",".join([kinds[each.gpu, each.virtual, each.lto] + each.arch for each in spec.stage2_archs])
@@ -82,6 +96,7 @@ def _archs_info(ctx):
 
 archs_info_test = unittest.make(_archs_info)
 include_ptx_test = unittest.make(_include_ptx)
+per_file_patterns_test = unittest.make(_per_file_patterns)
 quoted_text_test = unittest.make(_quoted_text_is_unchanged)
 substitute_test = unittest.make(_substitute)
 tokenize_test = unittest.make(_tokenize)
@@ -95,6 +110,7 @@ def options_tests(name):
     tests = {
         "archs_info": archs_info_test,
         "include_ptx": include_ptx_test,
+        "per_file_patterns": per_file_patterns_test,
         "quoted_text": quoted_text_test,
         "substitute": substitute_test,
         "tokenize": tokenize_test,
