@@ -24,8 +24,8 @@ func (b *bench) clangFlags() []string {
 // hostFlags are those by which Bazel's own C++ toolchain changes, under -c opt, what a compiler reads or writes.
 var hostFlags = []string{"-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=1", "-fstack-protector", "-fno-omit-frame-pointer", "-ffunction-sections", "-fdata-sections"}
 
-// nvccFlags add those that the rules, like rules_cuda, give nvcc by default.
-var nvccFlags = []string{"--extended-lambda", "--expt-relaxed-constexpr", "-Xcompiler=" + strings.Join(hostFlags, ",")}
+// nvccFlags add those that the rules give nvcc by default.
+var nvccFlags = []string{"--extended-lambda", "-Xcompiler=" + strings.Join(hostFlags, ",")}
 
 func gencodes(archs []string) []string {
 	var flags []string

@@ -72,3 +72,30 @@ func TestBuildFilesOfXLA(t *testing.T) {
 		harness.ExpectText(t, ptx, "_Z5ScalePf", ".ftz.f32")
 	}
 }
+
+func TestBazelsPerFileCoptIsSaidNotToApply(t *testing.T) {
+	bazel := harness.Shared(t).Bazel(harness.NVCC13, bothArchs)
+	const notice = "does not apply to sources that are compiled as CUDA"
+	harness.ExpectEqual(t, "notices without the flag", strings.Count(bazel.Build(t, "//tuned:program").Output, notice), 0)
+	// Bazel prints a notice again only when its text changes.
+	flag := fmt.Sprintf("--per_file_copt=tuned/.*@-DRUN=%d", os.Getpid())
+	output := bazel.Build(t, "//tuned:program", "//tuned:kernels", flag).Output
+	harness.ExpectEqual(t, "notices", strings.Count(output, flag+" "+notice), 1)
+}
+
+func TestRelaxedConstexprIsAChoice(t *testing.T) {
+	w := harness.Shared(t)
+	w.WriteFiles(t, "relaxed", `
+-- BUILD.bazel --
+load("@rules_fatbin//cuda:defs.bzl", "cuda_module")
+cuda_module(name = "strict", srcs = ["pick.cu"], kind = "ptx")
+cuda_module(name = "relaxed", srcs = ["pick.cu"], kind = "ptx", features = ["nvcc_relaxed_constexpr"])
+-- pick.cu --
+constexpr int Pick(int x) { return x < 16 ? x : 0; }
+__global__ void K(int* p) { p[0] = Pick(p[1]); }
+`)
+	bazel := w.Bazel(harness.NVCC13, bothArchs)
+	harness.ExpectText(t, bazel.BuildFails(t, "//relaxed:strict"), `calling a constexpr __host__ function("Pick")`,
+		`features = ["nvcc_relaxed_constexpr"]`, "nvcc drops that path")
+	bazel.Build(t, "//relaxed:relaxed")
+}

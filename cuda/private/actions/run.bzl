@@ -1,5 +1,6 @@
 """The one place that runs the builder."""
 
+load("//cuda/private:features.bzl", "VERBOSE", "is_on")
 load("//cuda/private:labels.bzl", "label_of")
 load("//cuda/private/toolchain:types.bzl", "BUILDER_TOOLCHAIN_TYPE", "CUDA_TOOLCHAIN_TYPE")
 load(":resources.bzl", "resources")
@@ -69,7 +70,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
     common = ctx.actions.args().add(verb)
     common.add(label_of(ctx), format = "--label=%s")
     common.add(outputs[0], format = "--output=%s")
-    if "cuda_verbose" in ctx.features:
+    if is_on(ctx, VERBOSE):
         common.add("--verbose")
     ctx.actions.run(
         executable = ctx.toolchains[BUILDER_TOOLCHAIN_TYPE].builder,

@@ -1,13 +1,13 @@
 """CudaVerify: proves that the images define every kernel and variable that the host side registers."""
 
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "VERIFY_ALL_ARCHS", "is_on")
 load(":files.bzl", "add_source", "declare", "declare_for")
 load(":run.bzl", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
 def _verify_args(ctx):
-    return builder_args(ctx).add_all(["--all-archs"] if is_on(ctx, "cuda_verify_all_archs") else [])
+    return builder_args(ctx).add_all(["--all-archs"] if is_on(ctx, VERIFY_ALL_ARCHS) else [])
 
 def verify_source(ctx, compilation, source, *, device, host_object):
     """Checks one source. Relocatable code may use what another source defines, so its names only wait for `verify_link`.

@@ -1,6 +1,7 @@
 """All that the rules do differently for clang. tools/internal/backend/clang runs these actions."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//cuda/private:features.bzl", "DEVICE_DEBUG")
 load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:glue.bzl", "compile_glue")
 load("//cuda/private/actions:headers.bzl", "add_headers")
@@ -72,7 +73,7 @@ def clang_backend(ctx, tools, headers):
         name = "clang",
         tools = {"codegen": generator, "link_ir": generator, "parse_device": clang, "parse_host": clang, "plan": clang, "read": clang, "verify": {}},
         files = files,
-        feature_options = {"cuda_device_debug": ["-G"]},
+        feature_options = {DEVICE_DEBUG: ["-G"]},
         plan_flags = ["--toolkit-arch=" + arch for arch in tools.archs] + (["--new-offload-driver"] if new_driver else []),
         host_steps = struct(all = ["host"], parse = "host", read = "host"),
         preprocessed_suffix = ".pack",

@@ -5,7 +5,7 @@ One precompiled wrapper for each side serves all targets. A compile uses it only
 target's flags and macros do not change what it means.
 """
 
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "PRECOMPILED_HEADERS", "is_on")
 load("//cuda/private/actions:headers.bzl", "add_headers", "add_toolkit")
 load("//cuda/private/actions:host.bzl", "host_forms")
 load("//cuda/private/actions:plan.bzl", "is_mappable", "plan_compile")
@@ -83,7 +83,7 @@ def precompile_for_target(ctx, compilation, source_count):
     Returns:
       A dict from a side to its precompiled header.
     """
-    if not is_on(ctx, "cuda_precompiled_headers") or compilation.optix_ir:
+    if not is_on(ctx, PRECOMPILED_HEADERS) or compilation.optix_ir:
         return {}
     spec = compilation.spec
     sides = _sides(compilation.host, [front.virtual for front in compilation.options.front_ends])

@@ -1,6 +1,7 @@
 """All that the rules do differently for nvcc. tools/internal/backend/nvcc runs these actions."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//cuda/private:features.bzl", "DEVICE_DEBUG", "NVCC_ALLOW_UNSUPPORTED_COMPILER", "NVCC_EXTENDED_LAMBDA", "NVCC_RELAXED_CONSTEXPR")
 load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:headers.bzl", "add_toolkit")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
@@ -92,10 +93,10 @@ def nvcc_backend(tools, headers):
         tools = {"codegen": cicc, "parse_device": cicc, "parse_host": {"cudafe": tools.cudafe}, "plan": {"nvcc": tools.nvcc}, "read": {}, "verify": {}},
         files = depset(),
         feature_options = {
-            "cuda_device_debug": ["-G"],
-            "nvcc_allow_unsupported_compiler": ["--allow-unsupported-compiler"],
-            "nvcc_extended_lambda": ["--extended-lambda"],
-            "nvcc_relaxed_constexpr": ["--expt-relaxed-constexpr"],
+            DEVICE_DEBUG: ["-G"],
+            NVCC_ALLOW_UNSUPPORTED_COMPILER: ["--allow-unsupported-compiler"],
+            NVCC_EXTENDED_LAMBDA: ["--extended-lambda"],
+            NVCC_RELAXED_CONSTEXPR: ["--expt-relaxed-constexpr"],
         },
         plan_flags = [],
         host_steps = struct(all = ["host.preprocess", "host.translate", "host"], parse = "host.translate", read = "host.preprocess"),

@@ -15,7 +15,7 @@ The actions of one target share a compilation, a struct of:
 """
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "VERIFY", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/actions:assemble.bzl", "assemble")
 load("//cuda/private/actions:bundle.bzl", "bundle")
@@ -172,7 +172,7 @@ def _compile_cuda(ctx, compilation, source):
         # Only whoever asks for this file runs its action.
         fatbin = bundle_source(ctx, compilation, source, device, declare_for(ctx, source, source.basename + ".fatbin")),
         forms = forms,
-        registered = [verify_source(ctx, compilation, source, device = device, host_object = forms[0].object)] if is_on(ctx, "cuda_verify") else [],
+        registered = [verify_source(ctx, compilation, source, device = device, host_object = forms[0].object)] if is_on(ctx, VERIFY) else [],
         source = source,
     )
 

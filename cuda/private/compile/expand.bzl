@@ -1,5 +1,6 @@
 """Expands the options that users write, as cc_library does."""
 
+load("//cuda/private:features.bzl", "NO_COPTS_TOKENIZATION", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 
 visibility("//cuda/...")
@@ -92,7 +93,7 @@ def expand_options(ctx, attribute):
     Returns:
       A list of strings.
     """
-    keep_whole = "no_copts_tokenization" in ctx.features and attribute.endswith(("copts", "cxxopts", "conlyopts"))
+    keep_whole = is_on(ctx, NO_COPTS_TOKENIZATION) and attribute.endswith(("copts", "cxxopts", "conlyopts"))
     words = []
     for text in getattr(ctx.attr, attribute, []):
         expanded = expand(ctx, attribute, text)

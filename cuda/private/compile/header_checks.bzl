@@ -1,7 +1,7 @@
 """The features `parse_headers` and `layering_check`. Their actions are validations, which no other action waits for."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "LAYERING_CHECK", "PARSE_HEADERS", "is_on")
 load("//cuda/private/actions:layering.bzl", "check_layering")
 load("//cuda/private/actions:parse_header.bzl", "parse_header")
 load(":header_owners.bzl", "owners_beneath", "public_headers")
@@ -10,7 +10,7 @@ visibility("//cuda/...")
 
 def checked_headers(ctx, spec, sources, options):
     """Returns the list of the headers that get actions of their own, given what `sort_sources` returned."""
-    if not options.front_ends or not (is_on(ctx, "parse_headers") or is_on(ctx, "layering_check")):
+    if not options.front_ends or not (is_on(ctx, PARSE_HEADERS) or is_on(ctx, LAYERING_CHECK)):
         return []
     return {file: None for file in spec.hdrs + sources.headers if file.extension == "cuh" and not file.is_directory}.keys()
 
@@ -40,9 +40,9 @@ def check_headers(ctx, compilation, sources, public, host_side = True):
     headers = checked_headers(ctx, compilation.spec, sources, compilation.options)
     sides = (["host"] if host_side else []) + [front.virtual for front in compilation.options.front_ends]
     checks = []
-    if is_on(ctx, "parse_headers"):
+    if is_on(ctx, PARSE_HEADERS):
         checks += [parse_header(ctx, compilation, header, side) for header in headers for side in sides]
-    if is_on(ctx, "layering_check"):
+    if is_on(ctx, LAYERING_CHECK):
         layers = _layers(ctx, compilation, public)
         checks += [check_layering(ctx, compilation, file, side, layers) for file in sources.cuda + headers for side in sides]
     return checks

@@ -3,6 +3,7 @@
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//cuda/private:features.bzl", "SYSTEM_INCLUDE_PATHS", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 
 visibility("//cuda/...")
@@ -22,7 +23,7 @@ def _include_directories(ctx, attribute, includes):
 
 def _kind_of_includes(ctx):
     """Bazel 9's cc_library gives -I for `includes`, unless a feature asks for -isystem as older ones give."""
-    is_plain = ctx.attr._includes_probe[CcInfo].compilation_context.includes and "system_include_paths" not in ctx.features
+    is_plain = ctx.attr._includes_probe[CcInfo].compilation_context.includes and not is_on(ctx, SYSTEM_INCLUDE_PATHS)
     return "includes" if is_plain else "system_includes"
 
 def public_context(ctx, spec, host, private_headers = []):

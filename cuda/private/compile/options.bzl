@@ -6,7 +6,7 @@ The builder parses the options; see tools/internal/options. Only those that deci
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "ARCH_ALL", "ARCH_ALL_MAJOR", "ARCH_NATIVE", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/archs:front_ends.bzl", "apply_include_ptx", "parse_archs", "with_lto")
 load("//cuda/private/archs:supported.bzl", "check_pattern", "narrow")
@@ -16,7 +16,7 @@ visibility("//cuda/...")
 
 FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "compile_memory_mb", "copts", "host_copts", "include_ptx", "lto", "per_file_copts"]}
 
-_ARCH_FEATURES = {"arch_all": "all", "arch_all_major": "all-major", "arch_native": "native"}
+_ARCH_FEATURES = {ARCH_ALL: "all", ARCH_ALL_MAJOR: "all-major", ARCH_NATIVE: "native"}
 
 def flag(ctx, name):
     """Returns the value of one of `FLAG_ATTRS`."""
@@ -57,7 +57,7 @@ def front_ends_of(ctx, spec, toolchain):
     where, text = "the archs attribute", ";".join(spec.archs)
     if not text:
         where, text = "--@rules_fatbin//cuda:archs", flag(ctx, "archs")
-        text = text or ";".join([keyword for feature, keyword in _ARCH_FEATURES.items() if feature in ctx.features])
+        text = text or ";".join([keyword for feature, keyword in _ARCH_FEATURES.items() if is_on(ctx, feature)])
     front_ends, error = parse_archs(text, toolkit_archs(toolchain))
     if error:
         refuse(ctx, "{} Change {}, which is \"{}\".".format(error, where, text))

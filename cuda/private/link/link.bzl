@@ -7,7 +7,7 @@ only if such a rule consumes it, and the host linker takes only the topmost of t
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//cuda/private:features.bzl", "is_on")
+load("//cuda/private:features.bzl", "VERIFY", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/actions:bundle.bzl", "bundle")
 load("//cuda/private/actions:device_link.bzl", "device_link")
@@ -69,7 +69,7 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
     bundle(ctx, toolchain = toolchain, step = bundle_step, images = images, output = fatbin)
 
     checks = []
-    if (code.registered or code.registered_in_part) and not errors and is_on(ctx, "cuda_verify"):
+    if (code.registered or code.registered_in_part) and not errors and is_on(ctx, VERIFY):
         checked = {arch: depset([cubin]) for arch, cubin in images if arch in reals} | {arch: files_for(code, arch)[0] for arch in virtuals}
         checks.append(verify_link(ctx, directory = directory, code = code, images = checked, offered = offered))
 

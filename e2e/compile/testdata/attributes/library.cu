@@ -29,11 +29,10 @@ constexpr int kSuffixes = 0
     ;
 static_assert(kSuffixes == 11, "private headers of every suffix");
 
-// rules_cuda allows both of these by default.
-constexpr int twice(int x) { return 2 * x; }
+// rules_cuda allows a device lambda by default.
 template <class Function>
 __global__ void apply(Function function, int* value) {
-  *value = twice(function(*value));
+  *value = function(*value);
 }
 
 extern "C" int in_c();

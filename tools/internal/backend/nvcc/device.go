@@ -41,7 +41,8 @@ func (c *Compiler) GenerateDevice(d backend.Device) error {
 	default:
 		args = append(args, "-o", d.PTX, "-olto", d.IR)
 	}
-	err = c.Action.Run(action.Command{Tool: c.Tools["cicc"], Args: args, Env: []string{"NVVMIR_LIBRARY_DIR=" + filepath.Dir(c.Tools["libdevice"])}})
+	env := []string{"NVVMIR_LIBRARY_DIR=" + filepath.Dir(c.Tools["libdevice"])}
+	err = c.Action.Run(action.Command{Tool: c.Tools["cicc"], Args: args, Env: env, Advise: adviseOnFrontEnd})
 	if err != nil || d.Stub == "" {
 		return err
 	}

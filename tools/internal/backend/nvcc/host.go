@@ -37,7 +37,7 @@ func (c *Compiler) runCudafe(in backend.Preprocessed, output string) error {
 	if err != nil {
 		return err
 	}
-	return c.Action.Run(action.Command{Tool: c.Tools["cudafe"], Args: args})
+	return c.Action.Run(action.Command{Tool: c.Tools["cudafe"], Args: args, Advise: adviseOnFrontEnd})
 }
 
 // bodyFilter removes the bodies of kernels and device functions, which cudafe++ keeps between "#if 0" and
