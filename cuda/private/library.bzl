@@ -12,7 +12,7 @@ load("//cuda/private/compile:options.bzl", "replace", "target_options")
 load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
 load("//cuda/private/compile:sources.bzl", "sort_sources")
 load("//cuda/private/link:cc_info.bzl", "cc_info", "hidden_debug_info", "linking_context")
-load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "device_code", "library_group", "merge")
+load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "device_code", "held_by", "library_group", "merge")
 load("//cuda/private/link:link.bzl", "device_linkopts", "offer_link", "seal")
 load("//cuda/private/link:runtime.bzl", "with_one_runtime")
 load("//cuda/private/toolchain:host.bzl", "archive", "archive_file", "find_host_toolchain")
@@ -40,7 +40,7 @@ def _relocatable_code(ctx, spec, options, units):
             files.setdefault(arch, []).append(file)
     return device_code(
         covers = [label],
-        groups = library_group(label, files, is_partial = bool(spec.supported_archs)),
+        groups = library_group(label, files, spec.supported_archs),
         has_ir = any([front.lto for front in options.front_ends]),
         # Without this nvlink drops the debug information of the sources that per_file_copts gave -G.
         linkopts = [("-g",)] if any([unit.debugs_alone for unit in units]) else [],
@@ -60,7 +60,7 @@ def _host_output_groups(library):
         rdc_pic_objects = library.pic_objects or library.objects,
     )
 
-def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
+def build_library(ctx, spec, *, is_program = False, offers_for_deps = False, dynamic_deps = []):
     """Declares all the actions of a library, or of a program's own sources.
 
     Args:
@@ -68,6 +68,7 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
       spec: What the target asks for.
       is_program: Whether to link all the device code beneath it. A library only offers such a link.
       offers_for_deps: Whether to offer a link even without relocatable code of its own.
+      dynamic_deps: A program's cc_shared_library targets.
 
     Returns:
       A struct of `files`, the list of its default outputs; `cc_info`; `code`, a DeviceCodeInfo; `cuda_info`;
@@ -95,7 +96,7 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
     libraries = ([library] if library else []) + [_precompiled(spec, host, file) for file in sources.libraries]
 
     deps = spec.deps + spec.implementation_deps
-    code = merge([own_code, device_linkopts(spec), hidden_debug_info(spec, host), beneath(deps)])
+    code = merge([own_code, device_linkopts(spec), hidden_debug_info(spec, host), beneath(deps), held_by(dynamic_deps)])
     checks += [foreign_notice(ctx)] if code.has_foreign else []
     linked = []
     if is_program:
@@ -104,9 +105,9 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False):
         info = cc_info(ctx, spec, host, public, linking, hidden = code.hidden_debug_info.to_list(), without_deps = linking != sealed.linking_context)
         code, checks, linked = sealed.code, checks + sealed.checks, sealed.cubins
     else:
-        offer = None
+        offer = []
         if code.covers and (options.rdc or offers_for_deps):
-            offer, code = offer_link(ctx, code, **settings)
+            offer, code = offer_link(ctx, code, has_own_code = bool(own_code.covers), **settings)
         info = cc_info(ctx, spec, host, public, linking_context(ctx, spec, libraries, offer))
     cuda_info = CudaInfo(sources = [source_info(unit.source, unit.device, unit.fatbin) for unit in units])
     return struct(

@@ -69,7 +69,7 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		if len(result.GetErrors()) > 0 && len(link.Inputs) < len(all) {
-			result.Errors = append(result.Errors, "Some of this target's dependencies are also beneath a cuda_device_link, "+
+			result.Errors = append(result.Errors, "Some of this target's dependencies are also beneath a cuda_device_link or one of its dynamic_deps, "+
 				"which hides their device symbols. Put all their users beneath it, or depend on them without it.")
 		}
 		if len(result.GetErrors()) > 0 && !*offered {

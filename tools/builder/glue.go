@@ -22,6 +22,8 @@ func glueVerb(flags *flag.FlagSet) func(*job) error {
 	units := list(flags, "unit", "a label, a tab and a source")
 	covers := list(flags, "covers", "a label whose device code is in the closure")
 	sealed := list(flags, "sealed", "a label whose device code another link holds")
+	exclusive := list(flags, "exclusive", "a label that no other link in the same archive may name so")
+	pulls := list(flags, "pull", "a symbol by which a library without sources asks for a link")
 	results := list(flags, "result", "how the link of one arch ended")
 	problems := list(flags, "error", "a fault that analysis found in a link that a library offers")
 
@@ -31,15 +33,16 @@ func glueVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		isSealed := set(*sealed)
-		link := glue.Link{Label: j.label, Errors: *problems}
+		link := glue.Link{Label: j.label, Errors: *problems, Pulls: *pulls}
 		link.Covers = slices.DeleteFunc(*covers, func(label string) bool { return isSealed[label] })
+		link.Exclusive = slices.DeleteFunc(*exclusive, func(label string) bool { return isSealed[label] })
 		for _, value := range *units {
 			u, err := unit.Parse(value)
 			if err != nil {
 				return err
 			}
 			if !isSealed[u.Label] {
-				link.Modules = append(link.Modules, glue.Module{ID: u.ID(), Presence: u.PresenceSymbol()})
+				link.Modules = append(link.Modules, glue.Module{ID: u.ID(), Label: u.Label, Presence: u.PresenceSymbol()})
 			}
 		}
 		if err := addResults(&link, *results); err != nil {

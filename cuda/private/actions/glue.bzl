@@ -23,7 +23,7 @@ def compile_glue(host, name, sources):
     _, outputs = cc_common.compile(name = name, srcs = sources, user_compile_flags = ["-w", "-fno-lto"], **host.cc)
     return in_both_forms(host, outputs.pic_objects or outputs.objects)
 
-def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors):
+def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors, offered):
     """Writes and compiles what registers a device link with the runtime.
 
     Args:
@@ -35,6 +35,7 @@ def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors):
       fatbin: The linked fatbin.
       results: The Files that say how each arch's link ended.
       errors: Messages that must fail the host link of whoever uses this link.
+      offered: Whether a library offers the link.
 
     Returns:
       A struct of `objects`, a list of CcCompilationOutputs, and `claims`, the one File among them
@@ -50,6 +51,8 @@ def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors):
     args.add_all(code.units, format_each = "--unit=%s")
     args.add_all(code.covers, format_each = "--covers=%s")
     args.add_all(code.sealed, format_each = "--sealed=%s")
+    args.add_all(code.topmost if offered else code.covers, format_each = "--exclusive=%s")
+    args.add_all(code.pulls, format_each = "--pull=%s")
     args.add_all(results, format_each = "--result=%s")
     args.add_all(errors, format_each = "--error=%s")
     run_builder(

@@ -57,6 +57,9 @@ def _distance(a, b):
             row.append(min(row[j] + 1, above[j + 1] + 1, above[j] + (0 if a[i] == b[j] else 1)))
     return row[-1]
 
+def _digits(text):
+    return sorted([c for c in text.elems() if c.isdigit()])
+
 def suggestion(typed, names):
     """Returns " Did you mean NAME?" for the closest of `names`, or "" if none is close.
 
@@ -68,7 +71,7 @@ def suggestion(typed, names):
       A sentence with a space in front, or "".
     """
 
-    # The digits are the part that people get right.
-    digits = "".join([c for c in typed.elems() if c.isdigit()])
-    ranked = sorted([(_distance(typed, name) - (1 if digits and name.rstrip("af").endswith("_" + digits) else 0), name) for name in names])
+    # The digits are the part that people get right, if not always in the right order.
+    digits = _digits(typed)
+    ranked = sorted([(_distance(typed, name) - (1.5 if digits and _digits(name) == digits else 0), name) for name in names])
     return " Did you mean {}?".format(ranked[0][1]) if ranked and ranked[0][0] <= 2 else ""

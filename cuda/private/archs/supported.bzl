@@ -1,5 +1,6 @@
 """Narrows a build's front ends to a target's `supported_archs`. docs/archs.md has the rules."""
 
+load(":info.bzl", "KNOWN_ARCHS")
 load(":names.bzl", "is_version", "number_of", "same_family", "sort_key", "suffix_of", "suggestion", "version_of")
 
 visibility("//cuda/...")
@@ -9,7 +10,7 @@ def check_pattern(pattern, known):
 
     Args:
       pattern: The item.
-      known: The names of some real archs, for a suggestion.
+      known: The names of the toolkit's real archs.
 
     Returns:
       A message, or None.
@@ -22,7 +23,15 @@ def check_pattern(pattern, known):
         )
     if name != pattern and suffix_of(name):
         return "\"{}\" is not a range, since newer GPUs lack what is special to {}. Write \"{}\", or \"sm_{}+\".".format(pattern, name, name, number_of(name))
+
+    # An arch that only another toolkit has is no mistake.
+    if name not in known and version_of(name) not in KNOWN_ARCHS:
+        return "\"{}\" is not an arch that this toolkit or the rules know.{} The toolkit has {}.".format(pattern, suggestion(name, known), " ".join(known))
     return None
+
+def supports(patterns, arch):
+    """Returns whether a target with these items in `supported_archs` is compiled for a real arch of the build."""
+    return bool(_candidates(arch, patterns))
 
 def _candidates(asked, patterns):
     """Returns the real archs that the patterns offer for an arch of the build, the most specific first."""

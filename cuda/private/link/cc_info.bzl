@@ -6,14 +6,14 @@ load(":device_code.bzl", "NO_DEVICE_CODE", "device_code")
 
 visibility("//cuda/...")
 
-def linking_context(ctx, spec, libraries, offer = None):
+def linking_context(ctx, spec, libraries, more = []):
     """Returns the CcLinkingContext of a target, its dependencies and the CUDA runtime.
 
     Args:
       ctx: The context of a rule that has `_runtime`.
       spec: What the target asks for.
       libraries: The target's own list of LibraryToLink.
-      offer: The LinkerInput of the device link that it offers, if any.
+      more: Its other LinkerInputs, such as those of the device link that it offers.
 
     Returns:
       A CcLinkingContext.
@@ -25,7 +25,7 @@ def linking_context(ctx, spec, libraries, offer = None):
         additional_inputs = depset(spec.linker_inputs),
     )
     return cc_common.create_linking_context(linker_inputs = depset(
-        [own] + ([offer] if offer else []),
+        [own] + more,
         transitive = [dep[CcInfo].linking_context.linker_inputs for dep in spec.deps + spec.implementation_deps + [ctx.attr._runtime]],
         order = "topological",
     ))

@@ -4,7 +4,8 @@ Everything is a depset, or a dict with a key for each distinct arch list, so tha
 link of its whole closure without flattening it.
 """
 
-load("//cuda/private/archs:names.bzl", "cubin_suits", "number_of", "ptx_suits", "sort_key")
+load("@bazel_skylib//lib:structs.bzl", "structs")
+load("//cuda/private/archs:linking.bzl", "lacks", "linked_from")
 load("//cuda/private/compile:header_owners.bzl", "HeaderOwnersInfo", "header_owners")
 
 visibility("//cuda/...")
@@ -16,14 +17,16 @@ _DEPSETS = {
     "linkopts": "depset of tuples of str: each target's device_linkopts",
     "offers": "depset of File: the archives of the links that libraries offer to plain C++ rules",
     "prebuilt": "depset of structs of `file` and `facts`",
+    "pulls": "depset of str: for each library that offers a link and has no code to call it, a symbol that makes the host linker take one",
     "registered": "depset of File: what each source's host side registers",
     "registered_in_part": "depset of File: the same, for the libraries that have `supported_archs`",
     "sealed": "depset of str: the labels of the targets that a cuda_device_link has linked",
+    "topmost": "depset of str: the labels of the nearest libraries that offer a link",
     "units": "depset of str: a label, a tab and a source, for each source",
 }
 
 _FIELDS = _DEPSETS | {
-    "groups": """dict from a pair, of a tuple of archs and whether `supported_archs` chose them, to the libraries that were built so:
+    "groups": """dict from a pair of tuples, the archs and the `supported_archs` that chose them, to the libraries that were built so:
         a struct of `files`, a dict from arch to depset of File; `labels`, a depset of str; and `first_label`""",
     "has_foreign": "bool: whether a library of the real rules_cuda, or of a second copy of these rules, is among the dependencies",
     "has_ir": "bool: whether any of the files is IR for link-time optimisation",
@@ -40,10 +43,10 @@ def device_code(*, groups = {}, has_foreign = False, has_ir = False, **direct):
 
 NO_DEVICE_CODE = device_code()
 
-def library_group(label, files_by_arch, is_partial):
+def library_group(label, files_by_arch, supported_archs):
     """Returns `groups` for one library, given its label as a string and a dict from arch to list of File."""
     files = {arch: depset(files) for arch, files in files_by_arch.items()}
-    return {(tuple(sorted(files)), is_partial): struct(files = files, first_label = label, labels = depset([label]))}
+    return {(tuple(sorted(files)), tuple(supported_archs)): struct(files = files, first_label = label, labels = depset([label]))}
 
 def merge(infos):
     """Merges a list of DeviceCodeInfo.
@@ -75,6 +78,10 @@ def merge(infos):
         **{name: depset(transitive = [getattr(info, name) for info in infos]) for name in _DEPSETS}
     )
 
+def beneath_offer(code, label, archive):
+    """Returns a DeviceCodeInfo once a library has offered a link of it."""
+    return DeviceCodeInfo(**(structs.to_dict(code) | {"offers": depset([archive], transitive = [code.offers]), "topmost": depset([label])}))
+
 def seal_of(code):
     """Returns what is left of a DeviceCodeInfo once it is linked: only the labels that it covered."""
     kept = {"hidden_debug_info": code.hidden_debug_info, "sealed": depset(transitive = [code.covers, code.sealed])}
@@ -92,36 +99,32 @@ def beneath(targets):
         if DeviceCodeInfo in target or _ReachedInfo in target
     ])
 
+def held_by(shared_libraries):
+    """Returns a DeviceCodeInfo that keeps the code of some cc_shared_library targets out of a link, since they have linked it."""
+    code = beneath(shared_libraries)
+    return device_code(sealed = depset(transitive = [code.covers, code.sealed]).to_list()) if code.covers or code.sealed else NO_DEVICE_CODE
+
 def files_for(code, arch):
-    """Chooses what enters the link for one arch: from each library, the newest code that suits it.
+    """Returns the depset of File that enters the link for a real arch, or that the driver would link for a virtual one."""
+    chosen = [(group, linked_from(has, supported, arch)) for (has, supported), group in code.groups.items()]
+    return depset(transitive = [group.files[have] for group, have in chosen if have])
 
-    Args:
-      code: A DeviceCodeInfo.
-      arch: A real arch, or a virtual one for the PTX that the driver would link.
-
-    Returns:
-      A depset of File, and a list with the archs and the group of the libraries that should have something and do not.
-    """
-    kind, suits = ("sm_", cubin_suits) if arch.startswith("sm_") else ("compute_", ptx_suits)
-    chosen, lacking = [], []
-    for (archs, is_partial), group in code.groups.items():
-        # As under plain nvcc, sm_90a can enter a link for sm_90, and a library can be left out of a real arch's link.
-        may_differ = is_partial and kind == "sm_"
-        suitable = [have for have in archs if have.startswith(kind) and (suits(have, arch) or may_differ and number_of(have) == number_of(arch))]
-        if suitable:
-            chosen.append(group.files[sorted(suitable, key = sort_key)[-1]])
-        elif not may_differ:
-            lacking.append((archs, group))
-    return depset(transitive = chosen), lacking
+def shortfalls(code, archs):
+    """Returns, for the libraries that keep a program from being linked for `archs`, pairs of their group and the rest of a sentence."""
+    found = [(group, lacks(has, supported, archs)) for (has, supported), group in code.groups.items()]
+    return [(group, problem) for group, problem in found if problem]
 
 _EDGES = ["deps", "implementation_deps"]
+
+def _targets(ctx, names):
+    edges = [getattr(ctx.rule.attr, name, None) for name in names]
+    return [dep for edge in edges if type(edge) == "list" for dep in edge if type(dep) == "Target"]
 
 def _device_code_aspect_impl(target, ctx):
     owners = header_owners(target, ctx)
     if DeviceCodeInfo in target:
         return owners
-    edges = [getattr(ctx.rule.attr, name, None) for name in _EDGES]
-    code = beneath([dep for edge in edges if type(edge) == "list" for dep in edge if type(dep) == "Target"])
+    code = merge([beneath(_targets(ctx, _EDGES)), held_by(_targets(ctx, ["dynamic_deps"]))])
     is_foreign = hasattr(ctx.rule.attr, "_default_cuda_archs") or hasattr(ctx.rule.attr, "_includes_probe")
     if ctx.rule.kind in ("cuda_library", "cuda_objects") and is_foreign and ctx.rule.files.srcs:
         code = merge([code, device_code(has_foreign = True)])
@@ -130,5 +133,5 @@ def _device_code_aspect_impl(target, ctx):
 device_code_aspect = aspect(
     doc = "Finds the device code that a program reaches through cc_library and the like.",
     implementation = _device_code_aspect_impl,
-    attr_aspects = _EDGES,
+    attr_aspects = _EDGES + ["dynamic_deps"],
 )

@@ -8,7 +8,7 @@ only if such a rule consumes it, and the host linker takes only the topmost of t
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private:features.bzl", "VERIFY", "is_on")
-load("//cuda/private:labels.bzl", "refuse")
+load("//cuda/private:labels.bzl", "display", "label_of", "refuse")
 load("//cuda/private/actions:bundle.bzl", "bundle")
 load("//cuda/private/actions:device_link.bzl", "device_link")
 load("//cuda/private/actions:files.bzl", "declare")
@@ -17,7 +17,7 @@ load("//cuda/private/actions:plan.bzl", "plan_link")
 load("//cuda/private/actions:verify.bzl", "verify_link")
 load("//cuda/private/compile:options.bzl", "replace")
 load("//cuda/private/toolchain:host.bzl", "archive")
-load(":device_code.bzl", "NO_DEVICE_CODE", "device_code", "files_for", "merge", "seal_of")
+load(":device_code.bzl", "NO_DEVICE_CODE", "beneath_offer", "device_code", "files_for", "merge", "seal_of", "shortfalls")
 
 visibility("//cuda/...")
 
@@ -30,13 +30,6 @@ def device_linkopts(spec):
 def _archs(options):
     reals = [arch for front in options.front_ends for arch in front.reals]
     return reals, [front.virtual for front in options.front_ends if front.ptx]
-
-def _lacks(labels, has, arch):
-    what, more = arch, ""
-    if arch.startswith("compute_"):
-        what = "PTX for {}, which the driver would need to link the program for a newer GPU".format(arch)
-        more = " If its supported_archs rule that out, set include_ptx = [\"no-all\"] on this target."
-    return "{} is built for {} and lacks {}. Add {} to its archs, or take it out of this target's.{}".format(" and ".join(labels), " ".join(has), what, arch, more)
 
 def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
     """Returns what `glue` does, the Files for the `_validation` output group, and those of the linked cubins."""
@@ -58,7 +51,7 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
             directory = directory,
             code = code,
             arch = arch,
-            files = files_for(code, arch)[0],
+            files = files_for(code, arch),
             lto = lto,
             offered = offered,
             only_ptx = not reals,
@@ -70,32 +63,35 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
 
     checks = []
     if (code.registered or code.registered_in_part) and not errors and is_on(ctx, VERIFY):
-        checked = {arch: depset([cubin]) for arch, cubin in images if arch in reals} | {arch: files_for(code, arch)[0] for arch in virtuals}
+        checked = {arch: depset([cubin]) for arch, cubin in images if arch in reals} | {arch: files_for(code, arch) for arch in virtuals}
         checks.append(verify_link(ctx, directory = directory, code = code, images = checked, offered = offered))
 
     # As a validation, the check of an offer would run that link in every build.
     results += checks if offered else []
-    linked = glue(ctx, toolchain = toolchain, host = host, directory = directory, code = code, fatbin = fatbin, results = results, errors = errors)
+    linked = glue(ctx, toolchain = toolchain, host = host, directory = directory, code = code, fatbin = fatbin, results = results, errors = errors, offered = offered)
     return linked, checks, [cubin for arch, cubin in images if arch in reals]
 
-def offer_link(ctx, code, *, toolchain, host, options):
+def offer_link(ctx, code, *, has_own_code, toolchain, host, options):
     """Declares the link that a library offers.
 
     Args:
       ctx: The rule's context.
       code: The DeviceCodeInfo of the library's closure.
+      has_own_code: Whether the library has relocatable code itself.
       toolchain: The CUDA toolchain.
       host: The host toolchain.
       options: The library's options.
 
     Returns:
-      A LinkerInput, and `code` with the offer added.
+      A list of LinkerInput, and `code` with the offer added.
     """
 
     # Its dependencies may support more archs than it does.
     options = replace(options, front_ends = options.asked)
     reals, virtuals = _archs(options)
-    errors = [_lacks([group.first_label], has, arch) for arch in reals + virtuals for has, group in files_for(code, arch)[1]]
+    errors = [group.first_label + problem for group, problem in shortfalls(code, reals + virtuals)]
+    pulls = [] if has_own_code else ["__fatbin_offer" + "".join([c if c.isalnum() else "_%x_" % hash(c) for c in label_of(ctx).elems()])]
+    code = merge([code, device_code(pulls = pulls)]) if pulls else code
     linked, _, _ = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = "link", errors = errors[:1], offered = True)
     library = archive(host, ctx.label.name + ".dlink", linked.objects, alwayslink = False)
     file = library.pic_static_library or library.static_library
@@ -104,13 +100,22 @@ def offer_link(ctx, code, *, toolchain, host, options):
     # It also drops a linker input that has no library, hence the empty one.
     empty = declare(ctx, "link/libempty.a")
     ctx.actions.write(empty, "!<arch>\n")
-    offer = cc_common.create_linker_input(
+    as_flag = cc_common.create_linker_input(
         owner = ctx.label,
         libraries = depset([cc_common.create_library_to_link(static_library = empty, **host.cc)]),
         user_link_flags = [file.path],
         additional_inputs = depset([file]),
     )
-    return offer, merge([code, device_code(offers = [file])])
+
+    # And as a library, since cc_static_library and rules_go before 0.61 take no other files. cc_shared_library passes over
+    # an owner that is no target. Unless something asks for this link by then, the host linker would take a lower one.
+    as_library = cc_common.create_linker_input(
+        owner = ctx.label.same_package_label(ctx.label.name + ".dlink"),
+        libraries = depset([library]),
+        user_link_flags = ["-Wl,-u," + symbol for symbol in pulls],
+        additional_inputs = depset([file]),
+    )
+    return [as_flag, as_library], beneath_offer(code, label_of(ctx), file)
 
 def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "link"):
     """Links all the device code beneath a target.
@@ -133,23 +138,27 @@ def seal(ctx, code, linking_context, *, toolchain, host, options, directory = "l
         return struct(checks = [], claims = None, code = seal_of(code), cubins = [], linking_context = linking_context)
     sealed = {label: None for label in code.sealed.to_list()}
     reals, virtuals = _archs(options)
-    for arch in reals + virtuals:
-        for has, group in files_for(code, arch)[1]:
-            labels = [label for label in group.labels.to_list() if label not in sealed]
-            if labels:
-                refuse(ctx, _lacks(labels, has, arch))
+    for group, problem in shortfalls(code, reals + virtuals):
+        labels = [label for label in group.labels.to_list() if label not in sealed]
+        if labels:
+            refuse(ctx, " and ".join(labels) + problem)
 
     offers = {file: None for file in code.offers.to_list()}
-    inputs = [
-        linker_input
-        for linker_input in linking_context.linker_inputs.to_list()
-        if not (linker_input.additional_inputs and linker_input.additional_inputs[0] in offers)
-    ]
+    inputs, offerers = [], []
+    for linker_input in linking_context.linker_inputs.to_list():
+        if linker_input.additional_inputs and linker_input.additional_inputs[0] in offers:
+            offerers.append(linker_input.additional_inputs[0].owner)
+        else:
+            inputs.append(linker_input)
     checks, claims, cubins = [], None, []
-    if [label for label in code.covers.to_list() if label not in sealed]:
+    unsealed = {label: None for label in code.covers.to_list() if label not in sealed}
+    if unsealed:
         linked, checks, cubins = _link(ctx, code, toolchain = toolchain, host = host, options = options, directory = directory, errors = [], offered = False)
         library = archive(host, "{}.d{}".format(ctx.label.name, directory), linked.objects, alwayslink = True)
-        inputs.insert(0, cc_common.create_linker_input(owner = ctx.label, libraries = depset([library])))
+
+        # cc_shared_library takes every object of the nearest targets that own any, which must stay those beneath this one.
+        owner = ([label for label in offerers if display(label) in unsealed] + [ctx.label])[0]
+        inputs.insert(0, cc_common.create_linker_input(owner = owner, libraries = depset([library])))
         claims = linked.claims
     return struct(
         checks = checks,

@@ -17,6 +17,7 @@ _BOTH = [
     "compatible_with",
     "data",
     "deprecation",
+    "dynamic_deps",
     "features",
     "package_metadata",
     "restricted_to",

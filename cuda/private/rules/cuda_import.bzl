@@ -3,6 +3,7 @@
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private:labels.bzl", "label_of", "refuse")
 load("//cuda/private:library.bzl", "settings_for")
+load("//cuda/private/actions:files.bzl", "declare")
 load("//cuda/private/actions:glue.bzl", "compile_glue")
 load("//cuda/private/actions:import.bzl", "read_prebuilt")
 load("//cuda/private/compile:headers.bzl", "public_context")
@@ -16,6 +17,18 @@ load(":runfiles.bzl", "default_info")
 
 visibility("//cuda/...")
 
+def _whole_archive(ctx, host, file):
+    """Returns a LinkerInput that takes every member of an archive, since the device link does.
+
+    It stands apart because cc_static_library lists an input among those that its users need only if it holds no objects.
+    """
+
+    # rules_go 0.59 goes by the suffix.
+    renamed = declare(ctx, file.basename.removesuffix(".a") + ".lo")
+    ctx.actions.symlink(output = renamed, target_file = file)
+    library = cc_common.create_library_to_link(static_library = renamed, alwayslink = True, **host.cc)
+    return cc_common.create_linker_input(owner = ctx.label, libraries = depset([library]))
+
 def _cuda_import_impl(ctx):
     spec = spec_of(ctx, rdc = True)
     settings = settings_for(ctx, spec)
@@ -26,16 +39,15 @@ def _cuda_import_impl(ctx):
     prebuilt = [read_prebuilt(ctx, file) for file in files]
     facts = [each.facts for each in prebuilt]
 
-    # The device link takes every module of the archive, so the host link must too.
-    libraries = [cc_common.create_library_to_link(static_library = file, alwayslink = True, **host.cc) for file in ctx.files.static_library]
+    archives = [_whole_archive(ctx, host, file) for file in ctx.files.static_library]
     entries = compile_glue(host, ctx.label.name + ".entries", [each.entries for each in prebuilt])
-    libraries.insert(0, archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects), entries], alwayslink = True))
+    library = archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects), entries], alwayslink = True)
 
     own_code = device_code(covers = [label_of(ctx)], link_inputs = files + facts, prebuilt = prebuilt)
-    offer, code = offer_link(ctx, merge([own_code, device_linkopts(spec), beneath(spec.deps)]), **settings)
+    offer, code = offer_link(ctx, merge([own_code, device_linkopts(spec), beneath(spec.deps)]), has_own_code = True, **settings)
     return [
         default_info(ctx, files),
-        cc_info(ctx, spec, host, public_context(ctx, spec, host), linking_context(ctx, spec, libraries, offer)),
+        cc_info(ctx, spec, host, public_context(ctx, spec, host), linking_context(ctx, spec, [library], archives + offer)),
         code,
         OutputGroupInfo(_validation = facts),
     ]

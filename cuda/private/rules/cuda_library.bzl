@@ -3,6 +3,7 @@
 load("//cuda/private:library.bzl", "build_library", "library_providers")
 load("//cuda/private/compile:sources.bzl", "check_suffixes")
 load("//cuda/private/compile:spec.bzl", "spec_of")
+load("//cuda/private/link:device_code.bzl", "device_code_aspect")
 load(":attributes.bzl", "COMMON_ATTRS", "COMPILE_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS", "RUNTIME_CHOICE_ATTRS")
 load(":runfiles.bzl", "default_info")
 
@@ -13,7 +14,7 @@ _ObjectsInfo = provider("Marks a cuda_objects target, whose user does the device
 def _build(ctx, spec, is_program = False):
     check_suffixes(ctx)
     links_objects = any([_ObjectsInfo in dep for dep in spec.deps + spec.implementation_deps])
-    library = build_library(ctx, spec, is_program = is_program, offers_for_deps = links_objects)
+    library = build_library(ctx, spec, is_program = is_program, offers_for_deps = links_objects, dynamic_deps = ctx.attr.dynamic_deps if is_program else [])
     return [default_info(ctx, library.files)] + library_providers(ctx, library)
 
 def _cuda_library_impl(ctx):
@@ -54,6 +55,9 @@ cuda_objects = rule(
 cuda_program_code = rule(
     doc = "The sources of a cuda_binary or cuda_test, with the device link of all that it depends on.",
     implementation = _program_code_impl,
-    attrs = _ATTRS | _RDC_ATTR | RUNTIME_CHOICE_ATTRS | {"program_linkopts": attr.string_list(doc = "The program's own `linkopts`, which are only looked at here.")},
+    attrs = _ATTRS | _RDC_ATTR | RUNTIME_CHOICE_ATTRS | {
+        "dynamic_deps": attr.label_list(doc = "The program's shared libraries, whose device code it does not link again.", aspects = [device_code_aspect]),
+        "program_linkopts": attr.string_list(doc = "The program's own `linkopts`, which are only looked at here."),
+    },
     **RULE_ARGUMENTS
 )

@@ -33,7 +33,8 @@ func (l *Link) AdoptDeviceRuntime(output string, machine elfobj.Machine, archive
 	runtime := objects[0]
 	at := slices.IndexFunc(l.Modules, func(module Module) bool { return module.ID == runtime.ID })
 	if at < 0 {
-		return action.WriteFile(output, elfobj.Data{Machine: machine}.Write)
+		// With no symbol at all, cc_static_library's check would print a warning.
+		return action.WriteFile(output, elfobj.Data{Machine: machine, Wants: []string{"__cudaRegisterFatBinary"}}.Write)
 	}
 	l.Modules[at].ID += l.ID()
 

@@ -1,9 +1,12 @@
 package glue
 
 import (
+	"crypto/sha256"
 	_ "embed"
 	"fmt"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -17,8 +20,8 @@ var linkTemplate string
 // Module is one host object that registers with a device link.
 type Module struct {
 	ID string
-	// Presence is the symbol that shows it to be in the same binary; prebuilt objects have none.
-	Presence string
+	// Label is its target's, and Presence the symbol that shows it to be in the same binary. Prebuilt objects have neither.
+	Label, Presence string
 }
 
 // Link is one device link, as the host linker sees it.
@@ -27,6 +30,11 @@ type Link struct {
 	Modules []Module
 	// Covers are the targets whose device code it holds.
 	Covers []string
+	// Exclusive are the targets for which cc_static_library must refuse a second link. It is given every link that
+	// libraries offer, which is harmless as long as each of them lies beneath just one other.
+	Exclusive []string
+	// Pulls are more symbols for which the host linker may take this link from its archive.
+	Pulls []string
 	// Errors, if any, fail the host link of whoever uses this one.
 	Errors []string
 }
@@ -46,7 +54,12 @@ func (l Link) WriteSource(output string) error {
 	for _, module := range l.Modules {
 		fmt.Fprintf(&entries, "ENTRY(%s%s)\n", unit.RegisterPrefix, module.ID)
 	}
+	for _, symbol := range l.Pulls {
+		fmt.Fprintf(&entries, "ENTRY(%s)\n", symbol)
+	}
 	source := strings.NewReplacer(
+		"@LIBRARIES@", l.libraries(),
+		"@LABEL@", strconv.Quote(l.Label),
 		"@IMAGE@", l.imageSymbol(),
 		"@TABLE@", l.tableSymbol(),
 		"@COUNT@", fmt.Sprint(len(l.Modules)),
@@ -56,16 +69,47 @@ func (l Link) WriteSource(output string) error {
 	return os.WriteFile(output, []byte(source), 0o666)
 }
 
+// libraries returns a line of C for each covered target. Its symbol depends on the target's sources too, since two
+// unrelated projects may well use one label.
+func (l Link) libraries() string {
+	sources := map[string][]string{}
+	for _, module := range l.Modules {
+		sources[module.Label] = append(sources[module.Label], module.ID)
+	}
+	var lines strings.Builder
+	for _, label := range l.Covers {
+		// A vendor's archive, such as NVSHMEM's, is made to go into the libraries of many projects.
+		if sources[label] == nil && strings.HasPrefix(label, "@") {
+			continue
+		}
+		slices.Sort(sources[label])
+		sum := sha256.Sum256([]byte(label + strings.Join(sources[label], "")))
+		fmt.Fprintf(&lines, " \\\n  EACH(__fatbin_link_of_%x, %q)", sum[:8], label)
+	}
+	return lines.String()
+}
+
 // WriteClaims writes an object with a symbol for each target that the link covers, so that the host
 // linker refuses two links that overlap. The names are sentences because they are all that it will print.
 func (l Link) WriteClaims(output string, machine elfobj.Machine) error {
-	claims := textBlob(".rodata", "\x00")
-	claims.Symbols = []string{l.claimsSymbol()}
-	for _, label := range l.Covers {
-		claims.Symbols = append(claims.Symbols, unit.Sentence(label+" is in two device links. "+
-			"Put the libraries that depend on it under one cuda_device_link, or make the program a cuda_binary"))
+	claim := func(label string) string {
+		return unit.Sentence(label + " is in two device links. " +
+			"Put the libraries that depend on it under one cuda_device_link, or make the program a cuda_binary")
 	}
-	return action.WriteFile(output, elfobj.Data{Machine: machine, Blobs: []elfobj.Blob{claims}}.Write)
+	// cc_static_library's search for duplicates passes over symbols without a size. Linkers do not.
+	sized, bare := textBlob(".rodata", "\x00"), textBlob(".rodata.claims", "")
+	sized.Symbols = []string{l.claimsSymbol()}
+	isExclusive := map[string]bool{}
+	for _, label := range l.Exclusive {
+		isExclusive[label] = true
+		sized.Symbols = append(sized.Symbols, claim(label))
+	}
+	for _, label := range l.Covers {
+		if !isExclusive[label] {
+			bare.Symbols = append(bare.Symbols, claim(label))
+		}
+	}
+	return action.WriteFile(output, elfobj.Data{Machine: machine, Blobs: []elfobj.Blob{sized, bare}}.Write)
 }
 
 // WriteImage writes the object that holds the linked fatbin. It refers to everything that must be in the

@@ -1,0 +1,2 @@
+__device__ int counter;
+__device__ int Bump() { return ++counter; }

@@ -1,0 +1,3 @@
+#include <cuda.h>
+
+int StartDriver() { return cuInit(0); }

@@ -1,0 +1,6 @@
+package main
+
+// void Run(void);
+import "C"
+
+func main() { C.Run() }

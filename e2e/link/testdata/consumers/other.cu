@@ -1,0 +1,2 @@
+__device__ int Bump();
+__global__ void Other() { Bump(); }

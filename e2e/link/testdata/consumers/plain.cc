@@ -1,0 +1,3 @@
+#include <cstdio>
+
+void Plain() { std::fputs("plain\n", stderr); }

@@ -1,0 +1,2 @@
+__global__ void Whole() {}
+void RunWhole() { Whole<<<1, 1>>>(); }
