@@ -10,3 +10,4 @@ tasks:
     build_targets:
       - "@rules_fatbin//gazelle"
       - "@rules_fatbin//tools/inspect"
+      - "@rules_fatbin//tools/report"

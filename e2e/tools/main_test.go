@@ -1,4 +1,4 @@
-// Package tools tests the commands: compdb, inspect, docgen and the script of the GPU bundle.
+// Package tools tests the commands: compdb, inspect, report, docgen and the script of the GPU bundle.
 package tools
 
 import (

@@ -5,7 +5,7 @@
 # shellcheck source=tools/devenv/go_modules.sh
 source "$checkout/tools/devenv/go_modules.sh"
 
-linters=(gofmt vet go-modules golangci-lint buildifier shellcheck gazelle)
+linters=(gofmt vet go-modules golangci-lint buildifier shellcheck deno gazelle)
 
 # known_files PATHSPEC... prints the files that git tracks or would add, each followed by a NUL.
 known_files() {
@@ -75,6 +75,15 @@ lint_shellcheck() {
   local bin
   bin=$(conda_tool shellcheck 0.11.0)
   shell_scripts | xargs -0r "$bin/shellcheck" --external-sources
+}
+
+# The report's page has its types in comments.
+lint_deno() {
+  local bin verb
+  bin=$(conda_tool deno 2.8.0)
+  for verb in lint check; do
+    known_files '*.js' | DENO_DIR=$cache/deno-cache DENO_NO_UPDATE_CHECK=1 xargs -0r "$bin/deno" "$verb" --quiet
+  done
 }
 
 lint_gazelle() {
