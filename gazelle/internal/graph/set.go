@@ -36,3 +36,40 @@ func (s *Set[T]) Add(items ...T) {
 		}
 	}
 }
+
+// Unique joins lists, and keeps the first of the items that are equal.
+func Unique[T comparable](lists ...[]T) []T {
+	var set Set[T]
+	for _, list := range lists {
+		set.Add(list...)
+	}
+	return set.Items
+}
+
+// Filter returns the items to keep, in a new slice.
+func Filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Map returns what each item converts to.
+func Map[T, U any](items []T, convert func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+// Prefer returns the items that pass each test in turn. A test that none passes is skipped.
+func Prefer[T any](items []T, tests ...func(T) bool) []T {
+	for _, test := range tests {
+		if passed := Filter(items, test); passed != nil {
+			items = passed
+		}
+	}
+	return items
+}
