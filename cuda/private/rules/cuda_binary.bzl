@@ -6,6 +6,7 @@ load("//cuda/private:labels.bzl", "INNER_SUFFIX")
 load("//cuda/private/archs:conditions.bzl", "requires_any")
 load(":attributes.bzl", "COMPILE_ATTRS")
 load(":cuda_library.bzl", "cuda_program_code")
+load(":test_gpus.bzl", "with_gpus")
 
 visibility("//cuda/...")
 
@@ -36,7 +37,7 @@ def _program(cc_rule, name, kwargs, code_kwargs):
     code_kwargs = {"alwayslink": True} | code_kwargs | {key: value for key, value in kwargs.items() if key in _CODE_ONLY + _BOTH and value != None}
 
     # A test's claim on a GPU must not make its compiles wait for one.
-    code_kwargs["tags"] = depset([tag for tag in code_kwargs.get("tags") or [] if not tag.startswith("resources:")] + ["manual"]).to_list()
+    code_kwargs["tags"] = depset([tag for tag in code_kwargs.get("tags") or [] if not tag.startswith("resources:") and tag != "requires-gpu"] + ["manual"]).to_list()
     cuda_program_code(name = name + INNER_SUFFIX, program_linkopts = kwargs.get("linkopts"), **code_kwargs)
     cc_rule(name = name, deps = [name + INNER_SUFFIX], **{key: value for key, value in kwargs.items() if key not in _CODE_ONLY})
 
@@ -54,7 +55,7 @@ def cuda_binary(name, **kwargs):
         placement["exec_properties"] = {key: value for key, value in kwargs["exec_properties"].items() if "." not in key}
     _program(cc_binary, name, kwargs, placement)
 
-def cuda_test(name, **kwargs):
+def cuda_test(name, gpus = None, tests_per_gpu = None, **kwargs):
     """A test, with the device link of all that it depends on.
 
     `exec_properties` and `exec_compatible_with` do not reach the CUDA actions, so the test can run on
@@ -62,6 +63,9 @@ def cuda_test(name, **kwargs):
 
     Args:
       name: The target's name.
+      gpus: How many GPUs the test needs. It waits until that many are free, sees only those, and gets the tag
+        `requires-gpu`; see [Testing on GPUs](testing-on-gpus.md).
+      tests_per_gpu: Lets this many tests that set it share a GPU.
       **kwargs: The attributes of `cuda_library` and of `cc_test`.
     """
-    _program(cc_test, name, kwargs, {"testonly": True})
+    _program(cc_test, name, with_gpus(name, kwargs, gpus, tests_per_gpu), {"testonly": True})

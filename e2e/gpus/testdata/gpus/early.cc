@@ -1,0 +1,3 @@
+#include "gpus/cards.h"
+
+std::string early_cards = VisibleCards();

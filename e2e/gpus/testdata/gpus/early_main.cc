@@ -1,0 +1,5 @@
+#include "gpus/cards.h"
+
+extern std::string early_cards;
+
+int main(int, char** argv) { return UseCards(early_cards, argv); }

@@ -1,0 +1,3 @@
+#include "gpus/cards.h"
+
+int main(int, char** argv) { return UseCards(VisibleCards(), argv); }
