@@ -164,17 +164,6 @@ func TestWhichArchsSharePreprocessing(t *testing.T) {
 	}
 }
 
-func TestClangScansOnceForThreeArchs(t *testing.T) {
-	p := newEditedPackage(t, harness.Clang22CUDA13)
-	scans := func(value string) int {
-		p.write(t, "whole.cu", "#include <cstdio>\n#include \"used.h\"\n__global__ void Whole(int* p) {\n#ifdef __CUDA_ARCH__\n*p = "+value+";\n#endif\n}\n")
-		build := p.bazel.Build(t, harness.Flag("archs", "sm_75;sm_80;sm_90"), "--features=cuda_verbose", "//"+p.dir+":whole")
-		return strings.Count(build.Output, "/preamble.h ")
-	}
-	harness.ExpectEqual(t, "scans of a source that does not ask for the arch", scans("kOffset"), 1)
-	harness.ExpectEqual(t, "scans of one that does: one for all, and then one for each", scans("__CUDA_ARCH__"), 4)
-}
-
 // A source that only counts the archs leaves no trace of the list's name or values in its expanded text.
 func TestASourceThatReadsTheArchListGetsTheTrueOne(t *testing.T) {
 	for _, pair := range harness.Compilers {

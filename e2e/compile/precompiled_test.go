@@ -29,10 +29,7 @@ func generatedCode(t *testing.T, dir string) map[string]string {
 	return digests
 }
 
-var (
-	usesPrecompiled = regexp.MustCompile(`-include-pch \S+/_cuda/(\w+)/pch/.* -o \S+/precompiled/_cuda/(\w+)/`)
-	usesSummary     = regexp.MustCompile(`-imacros \S+/precompiled/_cuda/(\w+)/`)
-)
+var usesPrecompiled = regexp.MustCompile(`-include-pch \S+/_cuda/(\w+)/pch/.* -o \S+/precompiled/_cuda/(\w+)/`)
 
 func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 	for _, c := range []struct {
@@ -56,20 +53,16 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 				for _, match := range usesPrecompiled.FindAllStringSubmatch(output, -1) {
 					uses[match[2]+" uses "+match[1]]++
 				}
-				for _, match := range usesSummary.FindAllStringSubmatch(output, -1) {
-					uses[match[1]+" skips the preamble"]++
-				}
 				return generatedCode(t, w.ExecPath("bazel-out/k8-"+c.mode+"/bin/precompiled")), uses
 			}
 			want, uses := build("--features=-cuda_precompiled_headers")
 			harness.ExpectEqual(t, "compiles with a header, with the feature off", uses, map[string]int{})
 			got, uses := build()
-			for use, sources := range map[string]int{"own uses own": 2, "shared uses shared": 1, "shared_lto uses shared": 1, "shared_rdc uses shared": 1} {
+			for use, sources := range map[string]int{"shared uses shared": 1, "shared_lto uses shared": 1, "shared_rdc uses shared": 1} {
 				harness.ExpectEqual(t, use, uses[use], sources*c.sides)
 			}
-			for name, sources := range map[string]int{"own": 2, "shared": 1, "changes_the_wrapper": 0, "hides_a_header": 0} {
-				harness.ExpectEqual(t, name+" skips the preamble", uses[name+" skips the preamble"], sources*min(c.sides, 1))
-			}
+			harness.ExpectEqual(t, "device sides with the target's header", uses["own uses own"], 2*min(c.sides, 1))
+			harness.ExpectEqual(t, "host sides with only the wrapper", uses["own uses shared"], 2*max(c.sides-1, 0))
 			harness.ExpectEqual(t, "compiles whose macro changes the wrapper", uses["changes_the_wrapper uses shared"], 0)
 			harness.ExpectEqual(t, "compiles whose directory changes the wrapper", uses["hides_a_header uses shared"], 0)
 			harness.ExpectEqual(t, "outputs", got, want)

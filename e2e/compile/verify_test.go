@@ -19,15 +19,19 @@ func TestWhatTheHostSideRegistersIsVerified(t *testing.T) {
 				message, _, _ = strings.Cut(message, "\nINFO")
 				return message
 			}
-			for _, name := range []string{"nowhere", "nowhere_rdc"} {
+			for _, name := range []string{"nowhere", "nowhere_rdc", "nowhere_lto"} {
 				harness.ExpectText(t, messageOf(name), "fail on a GPU", "verified/host_only.cu", "Fill<int>", "#ifndef __CUDA_ARCH__", "-cuda_verify")
 			}
+			harness.ExpectText(t, messageOf("variables"), "fail on a GPU", "'coeff", "'device::table'")
+			harness.ExpectText(t, messageOf("variables_rdc"), "fail on a GPU", "'device::table'")
 			lacking := []string{"'hopper::Kernel()', which is not in the device code for sm_80.", "'hopper::table', which is not in the device code for sm_80."}
 			harness.ExpectText(t, messageOf("partly"), append(lacking, "note: ")...)
 			harness.ExpectText(t, messageOf("strict_rdc"), append(lacking, "fail on a GPU")...)
 			harness.ExpectText(t, output, "the device link of //verified:offers, which failed: verified/newer_only.cu")
-			if strings.Contains(output, "Fill<float>") {
-				t.Errorf("a kernel that both sides have is reported:\n%s", output)
+			for _, name := range []string{"Fill<float>", "coeff<int>", "everywhere", "only_in_dead_code", "host::table"} {
+				if strings.Contains(output, name) {
+					t.Errorf("%s is reported, although nothing is wrong with it:\n%s", name, output)
+				}
 			}
 			w.Bazel(pair, oneArch).Build(t, "//verified:partly", "//verified:unchecked", "//verified:offers")
 		})

@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -35,8 +34,10 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		if !*checkOnly {
 			return nil
 		}
-		if err := checkWholeProgram(j, *ptxas, args, *ptx); err != nil {
-			return err
+		if !step.GetRelocatable() {
+			if err := checkWholeProgram(j, *ptxas, args, *ptx); err != nil {
+				return err
+			}
 		}
 		return j.Empty(j.output)
 	}
@@ -54,9 +55,6 @@ func runPtxas(j *job, ptxas string, args []string) error {
 
 // checkWholeProgram finds a call that nothing defines. For a virtual arch ptxas only parses, so it is asked for the real one.
 func checkWholeProgram(j *job, ptxas string, args []string, ptx string) error {
-	if slices.Contains(args, "--compile-only") || slices.Contains(args, "-c") {
-		return nil
-	}
 	if contained, err := devicelink.IsSelfContained([]string{ptx}); contained || err != nil {
 		return err
 	}

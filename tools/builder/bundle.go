@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
@@ -34,8 +33,8 @@ func bundleVerb(flags *flag.FlagSet) func(*job) error {
 			return err
 		}
 		stepFlags := step.GetFlags()
-		if at := slices.Index(stepFlags, "--ident"); at >= 0 {
-			stepFlags[at] = "--ident=" + *source.name
+		if step.GetNamesSource() {
+			stepFlags = append(stepFlags, "--ident="+*source.name)
 		}
 		if *cpu == "" {
 			return writeFatbin(j, *fatbinary, stepFlags, *images, j.Output(j.output))

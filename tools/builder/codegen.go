@@ -21,7 +21,7 @@ func codegenVerb(flags *flag.FlagSet) func(*job) error {
 	stubKey := flags.String("stub-key", "", "where to write what stands for it where line numbers do not matter")
 
 	return func(j *job) error {
-		compiler, err := open[backend.Backend](j, selected)
+		compiler, err := selected.open(j)
 		if err != nil {
 			return err
 		}

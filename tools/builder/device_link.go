@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/devicelink"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
@@ -59,9 +58,11 @@ func deviceLinkVerb(flags *flag.FlagSet) func(*job) error {
 			}
 		}
 		if compiler.name != "" {
-			if link.IRLinker, err = open[backend.IRLinker](j, compiler); err != nil {
+			clang, err := compiler.clang(j)
+			if err != nil {
 				return err
 			}
+			link.LinkIR = clang.LinkIR
 		}
 		cubin := j.Output(j.output)
 		result, err := link.Run(cubin)

@@ -51,11 +51,6 @@ func (j *job) optionalOutput(path string) string {
 	return j.Output(path)
 }
 
-var backends = map[options.Compiler]func(backend.Config) (backend.Backend, error){
-	options.Clang: clang.New,
-	options.NVCC:  nvcc.New,
-}
-
 // backendFlags select the CUDA compiler.
 type backendFlags struct {
 	name   options.Compiler
@@ -70,22 +65,25 @@ func declareBackend(flags *flag.FlagSet) *backendFlags {
 	return b
 }
 
-// open returns the back end as a T, which is backend.Backend or one of the interfaces that only some have.
-func open[T any](j *job, b *backendFlags) (T, error) {
-	var none T
-	if backends[b.name] == nil {
-		return none, fmt.Errorf("there is no back end called %q", b.name)
+func (b *backendFlags) open(j *job) (backend.Backend, error) {
+	switch b.name {
+	case options.Clang:
+		return b.clang(j)
+	case options.NVCC:
+		return b.nvcc(j), nil
+	default:
+		return nil, fmt.Errorf("there is no back end called %q", b.name)
 	}
+}
+
+func (b *backendFlags) clang(j *job) (*clang.Driver, error) {
 	b.config.Action = j.Action
-	opened, err := backends[b.name](b.config)
-	if err != nil {
-		return none, err
-	}
-	wanted, ok := opened.(T)
-	if !ok {
-		return none, fmt.Errorf("%s has no such step", b.name)
-	}
-	return wanted, nil
+	return clang.New(b.config)
+}
+
+func (b *backendFlags) nvcc(j *job) *nvcc.Compiler {
+	b.config.Action = j.Action
+	return nvcc.New(b.config)
 }
 
 // unitFlags name one source.

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // hostVerb compiles the host side of a source to an object.
@@ -18,7 +19,7 @@ func hostVerb(flags *flag.FlagSet) func(*job) error {
 	notes := flags.String("gcno", "", "where the compiler writes coverage notes, if its flags ask for them")
 
 	return func(j *job) error {
-		compiler, err := open[backend.Backend](j, selected)
+		compiler, err := selected.open(j)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func hostVerb(flags *flag.FlagSet) func(*job) error {
 // withPIC puts -fPIC where cc_library has it.
 func withPIC(reading backend.Reading, pic bool) backend.Reading {
 	if pic {
-		reading.Step.Flags = append(reading.Step.Flags, "-fPIC")
+		reading.Target = append(options.Split("-fPIC"), reading.Target...)
 	}
 	return reading
 }

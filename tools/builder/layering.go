@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/layering"
 )
 
@@ -28,7 +27,7 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 		if err := errors.Join(addOwners(*public, layers.AddPublic), addOwners(*private, layers.AddPrivate)); err != nil {
 			return err
 		}
-		compiler, err := open[backend.Backend](j, selected)
+		compiler, err := selected.open(j)
 		if err != nil {
 			return err
 		}
@@ -57,7 +56,7 @@ func layeringVerb(flags *flag.FlagSet) func(*job) error {
 			fmt.Fprint(j.Stderr, messages)
 			return failure
 		}
-		found, err := layering.Includes(io.NewSectionReader(text, 0, size), layering.SearchPathOf(reading.Flags()))
+		found, err := layering.Includes(io.NewSectionReader(text, 0, size), layering.SearchPathOf(reading.Options()))
 		if err != nil {
 			return err
 		}

@@ -4,19 +4,17 @@ import (
 	"flag"
 	"fmt"
 	"os"
-
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 )
 
-// noticeVerb prints a text, or what the back end has to say, once for the whole build.
+// noticeVerb prints a text, or what clang has to say, once for the whole build.
 func noticeVerb(flags *flag.FlagSet) func(*job) error {
 	selected := declareBackend(flags)
-	text := flags.String("text", "", "the notice, unless it is the back end's")
+	text := flags.String("text", "", "the notice, unless it is clang's")
 
 	return func(j *job) error {
 		notice := *text + "\n"
 		if *text == "" {
-			compiler, err := open[backend.Noticer](j, selected)
+			compiler, err := selected.clang(j)
 			if err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ func parseHeaderVerb(flags *flag.FlagSet) func(*job) error {
 	nextStep := flags.String("next-step", "", "the plan's flags for the step after it")
 
 	return func(j *job) error {
-		compiler, err := open[backend.Backend](j, selected)
+		compiler, err := selected.open(j)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend/clang"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
@@ -27,7 +28,7 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 	flags.BoolVar(&request.Relocatable, "rdc", false, "compile relocatable device code")
 	flags.BoolVar(&request.OptixIR, "optix-ir", false, "compile to OptiX IR")
 	flags.BoolVar(&request.PIC, "pic", false, "the host side may be position-independent")
-	flags.BoolVar(&request.NewOffloadDriver, "new-offload-driver", false, "use clang's new offload driver")
+	flags.BoolVar(&request.OffloadEntries, "offload-entries", false, "register as clang's new offload driver does")
 	flags.BoolVar(&request.LinksOpenMP, "links-openmp", false, "the target links an OpenMP runtime of its own choice")
 	uninstrumented := flags.Bool("uninstrumented", false, "`bazel coverage` leaves this target out")
 	shared := flags.Bool("shared", false, "the plan is for all targets, and has one step")
@@ -48,7 +49,7 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 			request.Options = request.Options.Where(func(o options.Option) bool { return o.Trait != options.Coverage || !o.Origin.IsGlobal() })
 		}
 		if *shared {
-			request.Options = request.Options.Where(isForEveryTarget)
+			request.Options = request.Options.Where(clang.ReachesWrapper) // Only a target declares the headers that it forces in.
 		}
 		request.ToolkitArchs = *toolkitArchs
 		if own := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]; *cpu != own {
@@ -88,17 +89,11 @@ func planVerb(flags *flag.FlagSet) func(*job) error {
 	}
 }
 
-// isForEveryTarget leaves forced includes to each compile, since only its target declares them. The C++ toolchain's
-// -imacros must stay: they come ahead of all that is precompiled.
-func isForEveryTarget(o options.Option) bool {
-	return o.Route != options.Forced || o.Name == "-imacros" && (o.Origin == options.Toolchain || o.Origin == options.ToolchainLast)
-}
-
 func planCompile(j *job, flags *backendFlags, request backend.Request, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
-	compiler, err := open[backend.Backend](j, flags)
+	compiler, err := flags.open(j)
 	if err != nil {
 		return err
 	}
@@ -110,7 +105,7 @@ func planCompile(j *job, flags *backendFlags, request backend.Request, files []s
 }
 
 func planLink(j *job, flags *backendFlags, request backend.Request, lto bool, output string, files []string) error {
-	compiler, err := open[backend.Backend](j, flags)
+	compiler, err := flags.open(j)
 	if err != nil {
 		return err
 	}
@@ -121,7 +116,7 @@ func planLink(j *job, flags *backendFlags, request backend.Request, lto bool, ou
 	if err := facts.Write(j.Output(output), link); err != nil {
 		return err
 	}
-	return writeSteps(j, backend.Plan{backend.Bundle: {Flags: bundle}}, files)
+	return writeSteps(j, backend.Plan{backend.Bundle: bundle}, files)
 }
 
 func writeSteps(j *job, steps backend.Plan, files []string) error {

@@ -15,7 +15,7 @@ func precompileVerb(flags *flag.FlagSet) func(*job) error {
 	shared := flags.Bool("shared", false, "it is for all targets")
 
 	return func(j *job) error {
-		compiler, err := open[backend.Precompiler](j, selected)
+		compiler, err := selected.clang(j)
 		if err != nil {
 			return err
 		}

@@ -15,15 +15,11 @@ func translateVerb(flags *flag.FlagSet) func(*job) error {
 	key := flags.String("key", "", "where to write what stands for the C++ where line numbers do not matter")
 
 	return func(j *job) error {
-		compiler, err := open[backend.HostTranslator](j, selected)
-		if err != nil {
-			return err
-		}
 		step, err := facts.ReadStep(*stepPath)
 		if err != nil {
 			return err
 		}
 		in := backend.Preprocessed{Step: step, Unit: source.unit(j), Source: *source.path, Path: *preprocessed}
-		return compiler.TranslateHost(in, j.Output(j.output), j.Output(*key))
+		return selected.nvcc(j).TranslateHost(in, j.Output(j.output), j.Output(*key))
 	}
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -59,24 +61,30 @@ func verifyVerb(flags *flag.FlagSet) func(*job) error {
 	selected, source, images := declareBackend(flags), declareUnit(flags), declareImages(flags)
 	object := flags.String("object", "", "the host object")
 	stub := flags.String("stub", "", "the launch stub")
+	text := flags.String("preprocessed", "", "what the translate verb read")
+	translateStep := flags.String("translate-step", "", "the plan's flags for that verb")
+	machine := list(flags, "machine-headers", "what one step took from the machine")
 	assembleStep := flags.String("assemble-step", "", "the plan's flags for ptxas")
 
 	return func(j *job) error {
-		compiler, err := open[backend.Backend](j, selected)
+		compiler, err := selected.open(j)
 		if err != nil {
 			return err
 		}
-		host, err := compiler.ReadHostSide(*object, *stub)
+		translate, translateErr := optionalStep(*translateStep)
+		assemble, assembleErr := optionalStep(*assembleStep)
+		if err := errors.Join(translateErr, assembleErr, checkOneMachine(*source.name, *machine)); err != nil {
+			return err
+		}
+		host, err := compiler.ReadHostSide(backend.HostFiles{
+			Object: *object, Stub: *stub, Text: backend.Preprocessed{Step: translate, Unit: source.unit(j), Source: *source.path, Path: *text},
+		})
 		if err != nil {
 			return fmt.Errorf("cannot tell what the host side of %s registers: %w. To build without that check, set features = [\"-cuda_verify\"]", *source.name, err)
 		}
 		registered := &facts.Registered{Label: j.label, Source: *source.name, Names: host.Registered}
-		if *assembleStep != "" {
-			if dropped, err := dropsKernels(*assembleStep); err != nil {
-				return err
-			} else if dropped {
-				registered.Names = nil
-			}
+		if assemble.GetDropsKernels() {
+			registered.Names = nil // Some are missing on purpose.
 		}
 		read, err := images.read()
 		if err != nil {
@@ -84,9 +92,8 @@ func verifyVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		findings := &verify.Findings{}
 		findings.Check(registered, read)
-		for _, kernel := range host.Unregistered {
-			findings.Unregistered(registered, kernel)
-		}
+		findings.Unregistered(registered, "kernel", host.UnregisteredKernels)
+		findings.Unregistered(registered, "variable", host.UnregisteredVariables)
 		if errors := images.report(j, findings); len(errors) > 0 {
 			return wouldFail(errors)
 		}
@@ -94,13 +101,29 @@ func verifyVerb(flags *flag.FlagSet) func(*job) error {
 	}
 }
 
-// dropsKernels reports whether ptxas was asked to keep only some kernels, so that the others are missing on purpose.
-func dropsKernels(stepPath string) (bool, error) {
-	step, err := facts.ReadStep(stepPath)
-	return slices.ContainsFunc(step.GetFlags(), func(flag string) bool {
-		name, _, _ := strings.Cut(flag, "=")
-		return name == "-e" || name == "--entry"
-	}), err
+// checkOneMachine refuses a source whose steps saw different headers at one absolute path.
+func checkOneMachine(source string, files []string) error {
+	digests := map[string][]byte{}
+	for _, file := range files {
+		machine := &facts.MachineHeaders{}
+		if err := facts.Read(file, machine); err != nil {
+			return err
+		}
+		for _, header := range machine.GetHeaders() {
+			if other, seen := digests[header.GetPath()]; seen && !bytes.Equal(other, header.GetSha256()) {
+				return fmt.Errorf("the sides of %s were compiled with different versions of %s. %s", source, header.GetPath(), backend.MachineAdvice)
+			}
+			digests[header.GetPath()] = header.GetSha256()
+		}
+	}
+	return nil
+}
+
+func optionalStep(path string) (*facts.Step, error) {
+	if path == "" {
+		return &facts.Step{}, nil
+	}
+	return facts.ReadStep(path)
 }
 
 // verifyLinkVerb does the same for every source of a device link.

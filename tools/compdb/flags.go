@@ -89,7 +89,7 @@ func viewFlags(view string, virtuals []string) []string {
 // nvcc knows would be an error in every file.
 func (p *project) forParsing(list options.List) []string {
 	var kept []string
-	for _, o := range options.Split(list.Only(options.Host, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver).Words()) {
+	for _, o := range list.Only(options.Host, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver) {
 		switch {
 		case o.Route == options.Search || o.Route == options.Forced:
 			kept = append(kept, o.Name, p.locate(o.Value))

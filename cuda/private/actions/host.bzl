@@ -6,7 +6,7 @@ load(":run.bzl", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
-def compile_host(ctx, compilation, source, *, text, pic, add_inputs, holds_messages = False):
+def compile_host(ctx, compilation, source, *, text, pic, add_inputs, compared = False):
     """Compiles one form of a source's host object.
 
     Args:
@@ -17,10 +17,10 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs, holds_messa
       pic: Whether the object is position-independent.
       add_inputs: A function that is given the Args and the File that will list unused inputs. It names what
         else the compiler reads, and returns those inputs.
-      holds_messages: Whether its warnings may be the same as the device side's.
+      compared: Whether its warnings, and the headers that it takes from the machine, are compared with the device side's.
 
     Returns:
-      A struct of `pic`, the File `object`, `notes`, the list of its coverage notes, and `messages`.
+      A struct of `pic`; the File `object`; `notes`, the list of its coverage notes; and `messages` and `machine`, as `preprocess` has them.
     """
     stem = source.basename + (".pic" if pic else "")
     output, unused = declare_for(ctx, source, stem + ".o"), declare_for(ctx, source, stem + ".unused")
@@ -32,7 +32,9 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs, holds_messa
     args.add_all(notes, format_each = "--gcno=%s")
     if pic:
         args.add("--pic")
-    messages = hold_messages(ctx, compilation, args, source, "compile", "host") if holds_messages else []
+    messages = hold_messages(ctx, compilation, args, source, "compile", "host") if compared else []
+    machine = [declare_for(ctx, source, "host.machine")] if compared else []
+    args.add_all(machine, format_each = "--machine-headers=%s")
     run_builder(
         ctx,
         "host",
@@ -40,14 +42,14 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs, holds_messa
         mnemonic = "CudaHost",
         doing = "Compiling {} (host)".format(source.short_path),
         inputs = [text, compilation.steps["host"]] + add_tools(args, compilation.toolchain, "read", compilation.host) + add_inputs(args, unused),
-        outputs = [output, unused] + notes + message_files(messages),
+        outputs = [output, unused] + notes + machine + message_files(messages),
         host = compilation.host,
         # Instrumented code holds the path of its object.
         mappable = compilation.mappable and not notes,
         memory = compilation.memory,
         unused_inputs_list = unused,
     )
-    return struct(messages = messages, notes = notes, object = output, pic = pic)
+    return struct(machine = machine, messages = messages, notes = notes, object = output, pic = pic)
 
 def host_forms(host):
     """Returns the values of `pic` for which the C++ toolchain would compile, that of programs first."""

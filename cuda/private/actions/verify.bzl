@@ -9,7 +9,7 @@ visibility("//cuda/...")
 def _verify_args(ctx):
     return builder_args(ctx).add_all(["--all-archs"] if is_on(ctx, VERIFY_ALL_ARCHS) else [])
 
-def verify_source(ctx, compilation, source, *, device, host_object):
+def verify_source(ctx, compilation, source, *, device, host):
     """Checks one source. Relocatable code may use what another source defines, so its names only wait for `verify_link`.
 
     Args:
@@ -17,7 +17,7 @@ def verify_source(ctx, compilation, source, *, device, host_object):
       compilation: The target's compilation; see compile/compilation.bzl.
       source: The File.
       device: What `compile_device` returned for it.
-      host_object: The File.
+      host: What the back end's `compile_host` returned for it.
 
     Returns:
       The File that lists the names, for the `_validation` output group.
@@ -25,7 +25,7 @@ def verify_source(ctx, compilation, source, *, device, host_object):
     output = declare_for(ctx, source, "registered")
     args = _verify_args(ctx)
     add_source(args, source)
-    inputs = {"object": host_object, "stub": device.stub}
+    inputs = {"object": host.forms[0].object} | host.to_verify
 
     # ptxas may be told to keep only some kernels.
     inputs["assemble-step"] = ([step for name, step in compilation.steps.items() if name.endswith(".assemble")] + [None])[0]
@@ -35,14 +35,16 @@ def verify_source(ctx, compilation, source, *, device, host_object):
     images = [] if compilation.options.rdc else device.images
     for arch, file in images:
         args.add(file, format = "--image=" + arch + "\t%s")
-    add_tools(args, compilation.toolchain, "verify")
+    machine = device.generated.machine + host.machine
+    args.add_all(machine, format_each = "--machine-headers=%s")
+    tools = add_tools(args, compilation.toolchain, "verify")
     run_builder(
         ctx,
         "verify",
         args,
         mnemonic = "CudaVerify",
         doing = "Verifying " + source.short_path,
-        inputs = inputs.values() + [file for _, file in images],
+        inputs = inputs.values() + [file for _, file in images] + machine + [tool for tool in tools if type(tool) == "File"],
         outputs = [output],
     )
     return output

@@ -5,26 +5,7 @@ tools/internal/backend is the same interface for the builder.
 
 visibility("//cuda/...")
 
-def new_backend(
-        *,
-        name,
-        tools,
-        files,
-        feature_options,
-        plan_flags,
-        host_steps,
-        preprocessed_suffix,
-        preprocess_groups,
-        codegen_headers,
-        codegen_inputs,
-        codegen_uses_host,
-        writes_stub,
-        ir_suffix,
-        ir_in_fatbin,
-        compile_host,
-        more_host_objects,
-        precompile,
-        shared):
+def new_backend(*, name, tools, files, feature_options, plan_flags, host_steps, generate_device, compile_host, more_host_objects, precompile, shared):
     """Returns a back end.
 
     Args:
@@ -36,18 +17,11 @@ def new_backend(
       feature_options: A dict from the name of a feature to the options that it adds.
       plan_flags: More flags for the builder's plan.
       host_steps: A struct of the names of `all` steps of the host side, the one that `read`s the source, and the one that `parse`s it.
-      preprocessed_suffix: The suffix of what CudaPreprocess writes.
-      preprocess_groups: A function from the virtual archs, and whether the host side is compiled too, to lists of
-        the archs that share one CudaPreprocess.
-      codegen_headers: None, or a struct of `files`, a depset of headers that every CudaCodegen has, and `list`, a File that names
-        them. CudaPreprocess need not pass those on.
-      codegen_inputs: A function from a compilation and a source to more inputs of CudaCodegen.
-      codegen_uses_host: Whether CudaCodegen needs the files and the environment of the C++ toolchain.
-      writes_stub: Whether CudaCodegen writes a launch stub that the host side includes.
-      ir_suffix: The suffix of its IR for link-time optimisation.
-      ir_in_fatbin: Whether a fatbin can hold that IR.
-      compile_host: A function of `ctx`, a compilation, a source and what `compile_device` returned for it.
-        It returns a list with what actions/host.bzl returns for each form of the object, and a list of the messages that wait.
+      generate_device: A function of `ctx`, a compilation, a source, and whether its host side is compiled too. It declares
+        preprocessing and code generation, and returns what `generate_code` in actions/codegen.bzl does.
+      compile_host: A function of `ctx`, a compilation, a source and what `generate_device` returned for it. It returns a struct of
+        `forms`, a list with what actions/host.bzl returns for each form of the object; `messages` and `machine`, as `preprocess` has them;
+        and `to_verify`, a dict from a flag of CudaVerify to a File.
       more_host_objects: A function from `ctx`, a compilation and its sources to a list of CcCompilationOutputs.
       precompile: A function from `ctx`, a compilation and the number of its sources to a dict from a side to
         its precompiled header. A side is a virtual arch, "host" or "host.pic".
@@ -57,24 +31,17 @@ def new_backend(
       A struct of the arguments.
     """
     return struct(
-        codegen_headers = codegen_headers,
-        codegen_inputs = codegen_inputs,
-        codegen_uses_host = codegen_uses_host,
         compile_host = compile_host,
         feature_options = feature_options,
         files = files,
+        generate_device = generate_device,
         host_steps = host_steps,
-        ir_in_fatbin = ir_in_fatbin,
-        ir_suffix = ir_suffix,
         more_host_objects = more_host_objects,
         name = name,
         plan_flags = plan_flags,
         precompile = precompile,
-        preprocess_groups = preprocess_groups,
-        preprocessed_suffix = preprocessed_suffix,
         shared = shared,
         tools = tools,
-        writes_stub = writes_stub,
     )
 
 SharedInfo = provider(

@@ -2,11 +2,12 @@
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//cuda/private:features.bzl", "DEVICE_DEBUG")
+load("//cuda/private/actions:codegen.bzl", "generate_code")
 load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
 load("//cuda/private/actions:glue.bzl", "compile_glue")
 load("//cuda/private/actions:headers.bzl", "add_headers")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
-load("//cuda/private/actions:preprocess.bzl", "in_groups")
+load("//cuda/private/actions:preprocess.bzl", "in_groups", "preprocess")
 load("//cuda/private/actions:run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
 load(":backend.bzl", "new_backend")
 load(":clang_precompiled.bzl", "host_side", "precompile_for_all", "precompile_for_target")
@@ -14,16 +15,24 @@ load(":find_clang.bzl", "find_clang")
 
 visibility("//cuda/...")
 
-def _compile_host(ctx, compilation, source, _device):
+def _generate_device(ctx, compilation, source, toolkit_headers):
+    # The archs of a group take turns, and code generation waits for them all, so groups are small.
+    groups = in_groups([front.virtual for front in compilation.options.front_ends], 3)
+    packs = preprocess(ctx, compilation, source, groups, suffix = ".pack", codegen_headers = [toolkit_headers.list])
+
+    # The source is in the pack too, but clang's driver looks for it on the disk.
+    return generate_code(ctx, compilation, source, packs, ir_suffix = ".bc", inputs = [toolkit_headers.files, source], host = compilation.host)
+
+def _compile_host(ctx, compilation, source, _generated):
     wanted = host_forms(compilation.host)
 
     def compile_form(pic):
         precompiled = compilation.precompiled.get(host_side(pic))
         add_inputs = lambda args, unused: add_headers(args, compilation, unused) + add_precompiled(args, precompiled)
-        return compile_host(ctx, compilation, source, text = source, pic = pic, add_inputs = add_inputs, holds_messages = pic == wanted[0])
+        return compile_host(ctx, compilation, source, text = source, pic = pic, add_inputs = add_inputs, compared = pic == wanted[0])
 
     forms = [compile_form(pic) for pic in wanted]
-    return forms, forms[0].messages
+    return struct(forms = forms, machine = forms[0].machine, messages = forms[0].messages, to_verify = {})
 
 def _write_entries(ctx, source):
     output = declare_for(ctx, source, source.basename + ".entries.c")
@@ -69,23 +78,15 @@ def clang_backend(ctx, tools, headers):
     new_driver = ctx.attr._offload_driver[BuildSettingInfo].value == "new"
     clang = {"clang": program}
     generator = clang | {"libdevice": tools.libdevice}
+    toolkit_headers = _toolkit_headers(ctx, headers)
     return new_backend(
         name = "clang",
         tools = {"codegen": generator, "link_ir": generator, "parse_device": clang, "parse_host": clang, "plan": clang, "read": clang, "verify": {}},
         files = files,
         feature_options = {DEVICE_DEBUG: ["-G"]},
-        plan_flags = ["--toolkit-arch=" + arch for arch in tools.archs] + (["--new-offload-driver"] if new_driver else []),
+        plan_flags = ["--toolkit-arch=" + arch for arch in tools.archs] + (["--offload-entries"] if new_driver else []),
         host_steps = struct(all = ["host"], parse = "host", read = "host"),
-        preprocessed_suffix = ".pack",
-        # One scan serves a group unless the source asks for the arch. Otherwise they take turns, so groups are small.
-        preprocess_groups = lambda archs, _host_side: in_groups(archs, 3),
-        codegen_headers = _toolkit_headers(ctx, headers),
-        # The source is in the pack too, but clang's driver looks for it on the disk.
-        codegen_inputs = lambda _compilation, source: [source],
-        codegen_uses_host = True,
-        writes_stub = False,
-        ir_suffix = ".bc",
-        ir_in_fatbin = False,
+        generate_device = lambda ctx, compilation, source, _host_side: _generate_device(ctx, compilation, source, toolkit_headers),
         compile_host = _compile_host,
         more_host_objects = _register_entries if new_driver else (lambda _ctx, _compilation, _sources: []),
         precompile = precompile_for_target,

@@ -87,10 +87,12 @@ def precompile_for_target(ctx, compilation, source_count):
         return {}
     spec = compilation.spec
     sides = _sides(compilation.host, [front.virtual for front in compilation.options.front_ends])
-    if not (spec.precompiled_header and source_count > 1 or has_own_options(spec) and source_count >= _SOURCES_WORTH_THEIR_OWN):
-        shared = ctx.attr._shared[SharedInfo].precompiled
-        return {side: shared.get((side, compilation.options.rdc)) for side, _, _ in sides}
-    return {
+    shared = ctx.attr._shared[SharedInfo].precompiled
+    own_wrapper = has_own_options(spec) and source_count >= _SOURCES_WORTH_THEIR_OWN
+
+    # Only the device side can take precompiled_header; see tools/internal/backend/clang/precompiled_losses.go.
+    own_header = spec.precompiled_header and source_count > 1
+    return {side: shared.get((side, compilation.options.rdc)) for side, _, _ in sides} | {
         side: precompile(
             ctx,
             side,
@@ -103,4 +105,5 @@ def precompile_for_target(ctx, compilation, source_count):
             memory = compilation.memory,
         )
         for side, step, pic in sides
+        if own_wrapper or own_header and step != "host"
     }

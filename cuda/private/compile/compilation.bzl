@@ -19,10 +19,8 @@ load("//cuda/private:features.bzl", "VERIFY", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private/actions:assemble.bzl", "assemble")
 load("//cuda/private/actions:bundle.bzl", "bundle")
-load("//cuda/private/actions:codegen.bzl", "codegen")
 load("//cuda/private/actions:files.bzl", "declare_for", "source_name")
 load("//cuda/private/actions:plan.bzl", "compile_steps", "is_mappable", "plan_compile")
-load("//cuda/private/actions:preprocess.bzl", "preprocess_archs")
 load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY", "MOST_COMPILER_MEMORY")
 load("//cuda/private/actions:run.bzl", "names_outputs")
 load("//cuda/private/actions:verify.bzl", "verify_source")
@@ -119,17 +117,16 @@ def compile_device(ctx, compilation, source, host_side = True):
         images: the pairs of an arch and a File that belong in the fatbin;
         checks: Files that stand for checks of PTX;
         messages: a list of what `hold_messages` returned for each action;
-        stub, stub_key: the launch stub of the newest arch and its key, if the back end writes them.
+        generated: what the back end's `generate_device` returned.
     """
-    ptx, cubins, by_arch, images, checks, code = {}, {}, {}, [], [], None
-    preprocessed, messages = preprocess_archs(ctx, compilation, source, host_side)
+    generated = compilation.toolchain.backend.generate_device(ctx, compilation, source, host_side)
+    ptx, cubins, by_arch, images, checks, messages = {}, {}, {}, [], [], list(generated.messages)
     for front in compilation.options.front_ends:
-        code = codegen(ctx, compilation, source, front, preprocessed[front.virtual])
-        messages += code.messages
-        if code.ptx and not compilation.optix_ir:
-            ptx[front.virtual] = code.ptx
+        code = generated.code[front.virtual]
+        if "ptx" in code and not compilation.optix_ir:
+            ptx[front.virtual] = code["ptx"]
         for arch in [] if compilation.optix_ir else assembled_archs(front):
-            assembled, more = assemble(ctx, compilation, source, arch, code.ptx)
+            assembled, more = assemble(ctx, compilation, source, arch, code["ptx"])
             messages += more
             if arch == front.virtual:
                 checks.append(assembled)
@@ -137,22 +134,15 @@ def compile_device(ctx, compilation, source, host_side = True):
                 cubins[arch] = assembled
                 images.append((arch, assembled))
         if front.lto:
-            by_arch |= {arch: code.ir for arch in front.reals}
-            if compilation.toolchain.backend.ir_in_fatbin:
-                images.append((front.virtual, code.ir))
+            by_arch |= {arch: code["ir"] for arch in front.reals}
+
+            # A fatbin cannot hold LLVM's bitcode.
+            if code["ir"].extension == "ltoir":
+                images.append((front.virtual, code["ir"]))
         if front.ptx:
-            by_arch[front.virtual] = code.ptx
-            images.append((front.virtual, code.ptx))
-    return struct(
-        by_arch = by_arch | cubins,
-        checks = checks,
-        cubins = cubins,
-        images = images,
-        messages = messages,
-        ptx = ptx,
-        stub = code.stub,
-        stub_key = code.stub_key,
-    )
+            by_arch[front.virtual] = code["ptx"]
+            images.append((front.virtual, code["ptx"]))
+    return struct(by_arch = by_arch | cubins, checks = checks, cubins = cubins, generated = generated, images = images, messages = messages, ptx = ptx)
 
 def bundle_source(ctx, compilation, source, device, output, **kwargs):
     """Declares a CudaBundle of what `compile_device` returned, and returns `output`."""
@@ -162,17 +152,17 @@ def bundle_source(ctx, compilation, source, device, output, **kwargs):
 
 def _compile_cuda(ctx, compilation, source):
     device = compile_device(ctx, compilation, source)
-    forms, messages = compilation.toolchain.backend.compile_host(ctx, compilation, source, device)
+    host = compilation.toolchain.backend.compile_host(ctx, compilation, source, device.generated)
     data_object = declare_for(ctx, source, source.basename + ".fatbin.o")
-    bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc, messages = device.messages + messages)
+    bundle_source(ctx, compilation, source, device, data_object, cpu = compilation.host.cpu, rdc = compilation.options.rdc, messages = device.messages + host.messages)
     return struct(
         data_object = data_object,
         debugs_alone = _asks_to_debug(compilation.options.lists.get(PER_FILE, [])),
         device = device,
         # Only whoever asks for this file runs its action.
         fatbin = bundle_source(ctx, compilation, source, device, declare_for(ctx, source, source.basename + ".fatbin")),
-        forms = forms,
-        registered = [verify_source(ctx, compilation, source, device = device, host_object = forms[0].object)] if is_on(ctx, VERIFY) else [],
+        forms = host.forms,
+        registered = [verify_source(ctx, compilation, source, device = device, host = host)] if is_on(ctx, VERIFY) else [],
         source = source,
     )
 

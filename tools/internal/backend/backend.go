@@ -1,6 +1,6 @@
 // Package backend is what the builder needs from a CUDA compiler. The packages nvcc and clang beneath it
 // hold all that is special to each, with the workarounds for its faults in a file of that name.
-// cuda/private/backends declares the actions that call them.
+// cuda/private/backends declares the actions that call them. A verb that only one compiler has calls its package directly.
 package backend
 
 import (
@@ -11,14 +11,15 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/depfile"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // Backend is one CUDA compiler. A method that reads a source returns the paths of all the files that it read.
 type Backend interface {
 	// Plan returns the steps that compile a source.
 	Plan(Request) (Plan, error)
-	// PlanLink returns the flags of a device link, and of the fatbinary run after it.
-	PlanLink(request Request, lto bool) (*facts.LinkPlan, []string, error)
+	// PlanLink returns a device link, and the fatbinary run after it.
+	PlanLink(request Request, lto bool) (*facts.LinkPlan, *facts.Step, error)
 	// Preprocess writes all that the next step needs of the source and its headers, and no more.
 	Preprocess(Preprocessing) (read []string, err error)
 	GenerateDevice(Device) error
@@ -31,37 +32,8 @@ type Backend interface {
 	OwnDirectories(read []string) []string
 	// WithoutOwnHeaders returns those of files that are not the compiler's own, which no target declares. It may run the compiler.
 	WithoutOwnHeaders(files []string) []string
-	// ReadHostSide returns the device symbols that a source's host object, or its launch stub, names.
-	ReadHostSide(object, stub string) (HostSide, error)
-}
-
-// JointPreprocessor is a Backend that can sometimes preprocess for several archs at the cost of one.
-type JointPreprocessor interface {
-	// PreprocessJointly writes what Preprocess would for each side, and prints nothing. If it cannot, done is false.
-	PreprocessJointly(sides []Preprocessing) (read []string, done bool, err error)
-}
-
-// HostTranslator is a Backend that turns the host side into plain C++ for the C++ toolchain.
-type HostTranslator interface {
-	// TranslateHost writes the C++ to output, and to key what stands for it where line numbers do not matter.
-	TranslateHost(in Preprocessed, output, key string) error
-}
-
-// Precompiler is a Backend that can precompile the headers that it forces into every source.
-type Precompiler interface {
-	// Precompile ignores the Source of r. A header that all targets share is made only if that gives no warning.
-	Precompile(r Reading, shared bool, out Precompiled) (read []string, err error)
-}
-
-// IRLinker is a Backend whose IR nvlink cannot read.
-type IRLinker interface {
-	// LinkIR returns the command that merges and optimises IR files into one PTX file.
-	LinkIR(flags []string, archName string, files []string, output string) action.Command
-}
-
-// Noticer is a Backend that may have something to say once for the whole build.
-type Noticer interface {
-	Notice() string
+	// ReadHostSide returns the device symbols that a source's host side names.
+	ReadHostSide(HostFiles) (HostSide, error)
 }
 
 // Config is what a Backend is made from.
@@ -75,21 +47,19 @@ type Config struct {
 // Reading is one side's view of a source and its headers.
 type Reading struct {
 	Step *facts.Step
-	// Target has the flags for the target's macros and include directories, and Toolkit those for the toolkit's.
-	Target, Toolkit []string
+	// Target has the target's macros and include directories, and Toolkit the toolkit's directories.
+	Target, Toolkit options.List
 	Source          string
 }
 
-// Flags returns all flags, in cc_library's order. As in the plain compilers, the toolkit is searched last.
-func (r Reading) Flags() []string {
-	return slices.Concat(r.Step.GetFlags(), r.Target, r.Step.GetLateFlags(), r.Toolkit)
+// Options returns all options, in cc_library's order. As in the plain compilers, the toolkit is searched last.
+func (r Reading) Options() options.List {
+	return slices.Concat(facts.Load(r.Step.GetOptions()), r.Target, facts.Load(r.Step.GetLateOptions()), r.Toolkit)
 }
 
 // Preprocessing is the first step of one side.
 type Preprocessing struct {
 	Reading
-	// Precompiled has only the facts.
-	Precompiled Precompiled
 	// CodegenHeaders has the paths of the files that the next step has among its own inputs.
 	CodegenHeaders map[string]bool
 	Output         string
@@ -122,12 +92,20 @@ type HostCompile struct {
 	Output string
 }
 
+// HostFiles are what the steps of one host side wrote.
+type HostFiles struct {
+	Object string
+	// Stub and Text are set if the host side was translated. Text is what the translation read.
+	Stub string
+	Text Preprocessed
+}
+
 // HostSide is what the host side of one source expects of the device side.
 type HostSide struct {
 	// Registered has the mangled names of the kernels and variables that it tells the runtime of.
 	Registered []string
-	// Unregistered has the kernels that it can launch, and does not tell the runtime of.
-	Unregistered []string
+	// These have the names of what it uses, and does not tell the runtime of.
+	UnregisteredKernels, UnregisteredVariables []string
 }
 
 // Precompiled has the paths of a precompiled header and of its facts.Precompiled, or is empty.
@@ -159,3 +137,7 @@ func ReadDepfile(a *action.Action) ([]string, error) {
 	text, err := os.ReadFile(a.Scratch("deps.d"))
 	return depfile.Parse(string(text)), err
 }
+
+// MachineAdvice is for two steps that saw different headers at one absolute path.
+const MachineAdvice = "Bazel does not notice when a header of the machine changes, or differs between workers. " +
+	"Give all workers the same image, and run the steps again with a new value for a variable, as in --action_env=HEADERS_VERSION=2."

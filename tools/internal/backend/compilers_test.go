@@ -58,11 +58,10 @@ func (c compiler) open(t *testing.T, lists map[options.Origin][]string, frontEnd
 		t.Fatal(err)
 	}
 	// clang is its own host compiler here, so that no directory of the machine's gcc enters the plan.
-	create, tools := clang.New, map[string]string{"clang": c.path, "cc": c.path}
-	if c.kind == options.NVCC {
-		create, tools = nvcc.New, map[string]string{"nvcc": c.path, "cc": "/usr/bin/gcc"}
+	var opened backend.Backend = nvcc.New(backend.Config{Action: a, Tools: map[string]string{"nvcc": c.path, "cc": "/usr/bin/gcc"}})
+	if c.kind == options.Clang {
+		opened, err = clang.New(backend.Config{Action: a, Tools: map[string]string{"clang": c.path, "cc": c.path}, ToolkitVersion: "12.9"})
 	}
-	opened, err := create(backend.Config{Action: a, Tools: tools, ToolkitVersion: "12.9"})
 	if err != nil {
 		t.Fatal(err)
 	}

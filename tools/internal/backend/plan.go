@@ -1,6 +1,9 @@
 package backend
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
@@ -19,10 +22,29 @@ type Request struct {
 	PIC bool
 	// OptixIR asks for OptiX IR in place of PTX.
 	OptixIR bool
-	// NewOffloadDriver is the value of the clang_offload_driver flag.
-	NewOffloadDriver bool
+	// OffloadEntries asks clang for relocatable objects in the form of its new offload driver.
+	OffloadEntries bool
 	// LinksOpenMP says that the target links an OpenMP runtime of its own choice.
 	LinksOpenMP bool
+}
+
+// SharesStubs reports whether the last option on the subject asks for one stub for each instance of a kernel template.
+func (r Request) SharesStubs() bool {
+	values := r.Options.Named(options.StaticStubs).Values()
+	return len(values) > 0 && values[len(values)-1] == "false"
+}
+
+// AssembleStep returns the run of ptxas with flags.
+func (r Request) AssembleStep(flags []string) *facts.Step {
+	return &facts.Step{Flags: flags, Relocatable: r.Relocatable, DropsKernels: slices.ContainsFunc(flags, func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return name == "-e" || name == "--entry"
+	})}
+}
+
+// ReadingStep returns a run of gcc or clang, whose options go before and after the target's macros and include directories.
+func (r Request) ReadingStep(before, after options.List) *facts.Step {
+	return &facts.Step{Options: facts.Store(before), LateOptions: facts.Store(after), Relocatable: r.Relocatable}
 }
 
 // Plan holds each step by the name of its file. actions/plan.bzl declares the same names.
@@ -33,7 +55,7 @@ const (
 	Bundle = "bundle"
 	// Host compiles the host side to an object.
 	Host = "host"
-	// HostPreprocess and HostTranslate come before it under a HostTranslator.
+	// HostPreprocess and HostTranslate come before it under nvcc.
 	HostPreprocess = "host.preprocess"
 	HostTranslate  = "host.translate"
 )

@@ -26,9 +26,9 @@ var varying = regexp.MustCompile(`(--gnu_version=|_VER_BUILD__=)\d+| --unsigned_
 func spell(plan backend.Plan) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(plan)) {
-		words := plan[name].GetFlags()
-		if late := plan[name].GetLateFlags(); late != nil {
-			words = slices.Concat(words, []string{"<target>"}, late)
+		step, words := plan[name], plan[name].GetFlags()
+		if words == nil {
+			words = backend.Reading{Step: step, Target: options.Split("<target>")}.Options().Words()
 		}
 		fmt.Fprintf(&text, "%s: %s\n", name, strings.Join(words, " "))
 	}
@@ -61,7 +61,7 @@ func goldenPlans(t *testing.T, c compiler) (text string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			text += fmt.Sprintf("link: %s\nlink.bundle: %s\n", strings.Join(link.GetNvlinkFlags(), " "), strings.Join(bundle, " "))
+			text += fmt.Sprintf("link: %s\nlink.bundle: %s\n", strings.Join(link.GetNvlinkFlags(), " "), strings.Join(bundle.GetFlags(), " "))
 		}
 	}
 	return text
@@ -78,7 +78,7 @@ func TestGoldenPlans(t *testing.T) {
 			}
 			want, err := os.ReadFile(path)
 			if err != nil {
-				t.Skipf("this version has no golden file: %v", err)
+				t.Fatalf("this version has no golden file. Read the plan that go test -update writes, and add it: %v", err)
 			}
 			if diff := cmp.Diff(string(want), got); diff != "" {
 				t.Errorf("the plan changed (-want +got). If that is right, run go test with -update:\n%s", diff)
@@ -104,7 +104,7 @@ func TestClangGetsOnlyTheToolchainFlagsThatItKnows(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			kept := slices.Concat(plan[backend.Host].GetFlags(), plan[backend.Host].GetLateFlags())
+			kept := backend.Reading{Step: plan[backend.Host]}.Options().Words()
 			for _, word := range given {
 				known := exec.Command(c.path, "-###", word, "-x", "c++", "-c", os.DevNull).Run() == nil
 				if slices.Contains(kept, word) != known {

@@ -1,5 +1,4 @@
-// Package includes turns a target's include directories into flags, and finds the headers that a
-// compiler did not read.
+// Package includes resolves a target's include directories, and finds the headers that a compiler did not read.
 package includes
 
 import (
@@ -27,15 +26,6 @@ func Resolve(dirs, files []string) []string {
 		}
 	}
 	return resolved
-}
-
-// Flags returns flag followed by a directory, for each that Resolve returns.
-func Flags(flag string, dirs, files []string) []string {
-	var flags []string
-	for _, dir := range Resolve(dirs, files) {
-		flags = append(flags, flag, dir)
-	}
-	return flags
 }
 
 func outputRoots(files []string) []string {

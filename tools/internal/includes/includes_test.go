@@ -17,7 +17,7 @@ func expect(t *testing.T, got []string, want string) {
 
 func TestGeneratedDirectoriesAreSoughtInEveryConfiguration(t *testing.T) {
 	files := strings.Fields("a.h bazel-out/one/bin/b.h bazel-out/two/bin/c.h bazel-out/one/bin/d.h")
-	expect(t, Flags("-I", []string{"src", "bazel-out/*/bin/p"}, files), "-I src -I bazel-out/one/bin/p -I bazel-out/two/bin/p")
+	expect(t, Resolve([]string{"src", "bazel-out/*/bin/p"}, files), "src bazel-out/one/bin/p bazel-out/two/bin/p")
 }
 
 func TestUnused(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 func write(t *testing.T, name, content string) {
@@ -72,7 +74,7 @@ func TestIncludesAgreeWithTheSources(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, includesOf(t, string(text), SearchPathOf(args))); diff != "" {
+		if diff := cmp.Diff(want, includesOf(t, string(text), SearchPathOf(options.Split(args...)))); diff != "" {
 			t.Fatalf("round %d (-want +got):\n%s\n%s", round, diff, text)
 		}
 	}

@@ -13,9 +13,8 @@ type SearchPath struct {
 	quoted, angled []string
 }
 
-// SearchPathOf reads a compiler's arguments.
-func SearchPathOf(args []string) SearchPath {
-	all := options.Split(args)
+// SearchPathOf reads a compiler's options.
+func SearchPathOf(all options.List) SearchPath {
 	system := all.Named("-isystem").Values()
 	// Compilers ignore -I for a system directory.
 	plain := slices.DeleteFunc(all.Named("-I").Values(), func(dir string) bool { return slices.Contains(system, dir) })

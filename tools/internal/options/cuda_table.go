@@ -39,6 +39,9 @@ const (
 	xlaOptions = "-nvcc_options"
 )
 
+// StaticStubs names nvcc's option that says whether each source has its own stub for an instance of a kernel template.
+const StaticStubs = "--static-global-template-stub"
+
 // clangNeedsNothing is for what clang does without being asked, and for warnings that it does not have.
 var clangNeedsNothing = always(spelling{})
 
@@ -97,7 +100,7 @@ var cudaRows = []row{
 	{names: "--keep-device-functions -keep-device-functions", route: Driver, clang: clangNeedsNothing},
 	{names: "--no-host-device-initializer-list -nohdinitlist", route: Driver},
 	{names: "--no-host-device-move-forward -nohdmoveforward", route: Driver},
-	{names: "--static-global-template-stub -static-global-template-stub", form: valued, route: Driver, clang: map[string]spelling{"false": {}}},
+	{names: StaticStubs + " -static-global-template-stub", form: valued, route: Driver, clang: map[string]spelling{"false": {builder: true}, "true": {builder: true}}},
 	{names: "--device-entity-has-hidden-visibility -device-entity-has-hidden-visibility", form: valued, route: Driver, clang: map[string]spelling{"false": {}}},
 	{names: "--restrict -restrict", route: Driver},
 

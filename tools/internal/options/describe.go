@@ -41,6 +41,9 @@ func Describe() []Description {
 }
 
 func (s spelling) describe() string {
+	if s.builder {
+		return "the rules carry it out"
+	}
 	var parts []string
 	for _, part := range [][2]string{{s.both, ""}, {s.host, " for the host side"}, {s.device, " for the device side"}, {s.ptxas, " for ptxas"}, {s.fatbinary, " for fatbinary"}} {
 		if part[0] != "" {

@@ -45,6 +45,12 @@ var hostRows = []row{
 		"relaxed-template-template-args elide-constructors"), route: BothSides},
 	{names: "-ftemplate-depth -fconstexpr- -fbracket-depth -finput-charset= -fexec-charset= -flax-vector-conversions", form: family, route: BothSides},
 
+	// What a program means where the standard leaves that open. Floating point is not here: device code has options of its own for it.
+	{names: onAndOff("wrapv wrapv-pointer trapv strict-overflow strict-aliasing struct-path-tbaa pointer-tbaa strict-enums strict-return " +
+		"strict-vtable-pointers strict-float-cast-overflow delete-null-pointer-checks check-new assume-sane-operator-new finite-loops " +
+		"merge-all-constants builtin"), route: BothSides},
+	{names: "-fno-builtin- -ftrivial-auto-var-init -fstrict-flex-arrays -fzero-init-padding-bits=", form: family, route: BothSides},
+
 	// The ABI. Options for the CPU set macros such as __AVX__, by which libraries align their types.
 	{names: "--target -target", form: valued, route: BothSides, trait: Parsing},
 	{names: "-m", form: family, route: BothSides},

@@ -56,7 +56,7 @@ type Route int
 const (
 	// Host is for the host side alone. It is the route of every host flag that the table lacks.
 	Host Route = iota
-	// BothSides is a host flag on which host and device must agree: the language standard or the ABI.
+	// BothSides is a host flag on which host and device must agree: the language standard, the ABI, or what a program means.
 	BothSides
 	// Macro, Search and Forced are -D, -I, -include and their kin. They go to every step that reads the source.
 	Macro
@@ -69,6 +69,8 @@ const (
 	// Ptxas and Fatbinary are for those tools.
 	Ptxas
 	Fatbinary
+	// Builder is for an option that the builder carries out itself.
+	Builder
 	ignored
 	refused
 )
@@ -99,6 +101,17 @@ type Option struct {
 	Trait  Trait
 }
 
+// ForPreprocessor returns one option for each value. name is that of a macro, an include directory or a forced header, such as -D.
+func ForPreprocessor(name string, values ...string) List {
+	var list List
+	for _, value := range values {
+		option := Option{Name: name, Value: value, Route: hostTable().exact[name].route}
+		option.Words = preprocessorWords(option)
+		list = append(list, option)
+	}
+	return list
+}
+
 // List holds options in the order of a command line.
 type List []Option
 
@@ -106,6 +119,9 @@ type List []Option
 func (l List) Where(keep func(Option) bool) List {
 	return slices.DeleteFunc(slices.Clone(l), func(o Option) bool { return !keep(o) })
 }
+
+// Any reports whether is holds for an option.
+func (l List) Any(is func(Option) bool) bool { return slices.ContainsFunc(l, is) }
 
 // Only returns the options that take one of the routes.
 func (l List) Only(routes ...Route) List {

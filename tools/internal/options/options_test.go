@@ -189,7 +189,7 @@ func TestNoOptionIsPartedFromItsValue(t *testing.T) {
 		}
 		// Whatever a step keeps of the list, each option reads back whole.
 		for i, o := range list {
-			back := Split(o.Words)
+			back := Split(o.Words...)
 			if len(back) != 1 || want[i] != "" && back[0].Value != want[i] {
 				t.Fatalf("%s, %q: option %d is %q, want the value %q", compiler, words, i, o.Words, want[i])
 			}

@@ -43,8 +43,8 @@ func (p *Parser) Parse(lists map[Origin][]string) (List, error) {
 	return p.parsed, nil
 }
 
-// Split groups a finished command line of gcc or clang into options. It drops and refuses nothing.
-func Split(words []string) List {
+// Split parses words for gcc or clang that no user wrote: the builder's own, or those that nvcc plans. It drops and refuses nothing.
+func Split(words ...string) List {
 	var list List
 	for len(words) > 0 {
 		option, _, length := hostOption(words)

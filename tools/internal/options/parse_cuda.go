@@ -126,6 +126,9 @@ func (p *Parser) respell(m match) error {
 		if !found && p.Compiler != Clangd {
 			return p.onlyNVCC(m, value)
 		}
+		if s.builder {
+			p.add(Option{Name: m.row.firstName(), Value: value, Words: []string{m.name + "=" + value}, Route: Builder})
+		}
 		for _, part := range []struct {
 			words string
 			route Route

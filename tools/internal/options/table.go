@@ -46,6 +46,8 @@ const anyValue = "*"
 // A spelling has the words that each step gets. In them %s is the option's value.
 type spelling struct {
 	both, host, device, ptxas, fatbinary string
+	// builder keeps the option for the builder.
+	builder bool
 }
 
 func always(s spelling) map[string]spelling { return map[string]spelling{anyValue: s} }

@@ -59,10 +59,12 @@ func (f *Findings) Check(source *facts.Registered, images *Images) {
 	}
 }
 
-// Unregistered adds a kernel that the host side can launch and never registers, so that no arch's code is found for it.
-func (f *Findings) Unregistered(source *facts.Registered, kernel string) {
-	f.Nowhere = append(f.Nowhere, fmt.Sprintf("%s of %s uses the kernel '%s', which is not in the device code for the newest arch. "+
-		"So it is never registered, and every arch lacks it.", source.GetSource(), source.GetLabel(), kernel))
+// Unregistered adds the kernels or variables that the host side uses and never registers, so that no arch's code is found for them.
+func (f *Findings) Unregistered(source *facts.Registered, kind string, names []string) {
+	for _, name := range names {
+		f.Nowhere = append(f.Nowhere, fmt.Sprintf("%s of %s uses the %s '%s', which is not in the device code for the newest arch. "+
+			"So it is never registered, and every arch lacks it.", source.GetSource(), source.GetLabel(), kind, name))
+	}
 }
 
 const (

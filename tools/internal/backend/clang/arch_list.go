@@ -2,7 +2,9 @@ package clang
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // Thrust and CUB put __CUDA_ARCH_LIST__ into kernel names, so every step of a source must see the same list.
@@ -17,15 +19,12 @@ const (
 	tripwire      = "__has_feature()"
 )
 
-// trap returns directives after which it is an error to expand a macro.
-func trap(name string) []byte {
-	return fmt.Appendf(nil, "#undef %[1]s\n#define %[1]s %[2]s\n", name, tripwire)
+// archListName is in every step. clang defines the macro itself only from version 22, and then for one arch.
+func archListName() options.List {
+	return options.Split("-U"+archListMacro, "-D"+archListMacro+"="+archListValue)
 }
 
-// archListName is in every step. clang defines the macro itself only from version 22, and then for one arch.
-var archListName = []string{"-U" + archListMacro, "-D" + archListMacro + "=" + archListValue}
-
-// archListFlags gives the list its value, which for "" is the tripwire.
-func archListFlags(list string) []string {
-	return []string{"-D" + archListValue + "=" + cmp.Or(list, tripwire)}
+// withArchList gives the list its value, which for "" is the tripwire.
+func withArchList(all options.List, list string) options.List {
+	return slices.Concat(all, options.ForPreprocessor("-D", archListValue+"="+cmp.Or(list, tripwire)))
 }

@@ -2,7 +2,7 @@ package clang
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -12,14 +12,7 @@ import (
 
 // Preprocess writes a pack of the files that the source reads.
 func (d *Driver) Preprocess(r backend.Preprocessing) ([]string, error) {
-	made, err := readPrecompiled(r.Precompiled)
-	if err != nil {
-		return nil, err
-	}
-	found, ok := d.scanAfter(made, r.Reading)
-	if !ok {
-		found, err = d.scan(r.Flags(), r.Step.GetArchList(), r.Source, io.Discard)
-	}
+	found, err := d.scan(r.Options(), r.Step.GetArchList(), r.Source)
 	if errors.Is(err, action.ErrReported) {
 		// A compile has more to say than the preprocessor alone.
 		_, failure := d.WithPreprocessor(r.Reading, []string{"-fsyntax-only"}, d.Action.Run)
@@ -30,16 +23,10 @@ func (d *Driver) Preprocess(r backend.Preprocessing) ([]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return found.read, packScan(r, found)
-}
-
-func packScan(r backend.Preprocessing, found scan) error {
-	// The pack must not depend on which kind of scan ran.
-	slices.Sort(found.read)
-	return writePack(r.Output, &facts.Pack{
-		TargetFlags: usedFlags(r.Target, found.read), ToolkitFlags: r.Toolkit, ArchList: found.archList, Preamble: found.preamble,
-		NamesTailStream: found.namesTailStream,
-	}, found.read, r.CodegenHeaders)
+	return found.read, writePack(r.Output, &facts.Pack{
+		TargetOptions: facts.Store(usedOptions(r.Target, found.read)), ToolkitOptions: facts.Store(r.Toolkit),
+		ArchList: found.archList, Preamble: found.preamble, NamesTailStream: found.namesTailStream, Read: found.read,
+	}, r.CodegenHeaders)
 }
 
 // GenerateDevice compiles the files of a pack.
@@ -48,45 +35,47 @@ func (d *Driver) GenerateDevice(c backend.Device) error {
 	if err != nil {
 		return err
 	}
-	reading := backend.Reading{Step: c.Step, Target: pack.GetTargetFlags(), Toolkit: pack.GetToolkitFlags()}
-	flags := append(reading.Flags(), archListFlags(pack.GetArchList())...)
-	precompiled, err := d.precompiledFlags(c.Precompiled, flags, func(*facts.Precompiled) *facts.Preamble { return pack.GetPreamble() })
+	reading := backend.Reading{Step: c.Step, Target: facts.Load(pack.GetTargetOptions()), Toolkit: facts.Load(pack.GetToolkitOptions())}
+	all := withArchList(reading.Options(), pack.GetArchList())
+	header, err := d.fittingHeader(c.Precompiled, all, pack.GetPreamble)
 	if err != nil {
 		return err
 	}
-	flags = slices.Concat(flags, precompiled, overlay, idFlags(c.Unit), []string{c.Source})
-	generated := c.PTX
+	compile := func(args ...string) error {
+		args = slices.Concat(overlay, idFlags(c.Unit), backend.DepfileFlags(d.Action), []string{c.Source, "-S"}, args)
+		messages, err := d.compileAfter(header, all, args)
+		fmt.Fprint(d.Action.Stderr, messages)
+		return err
+	}
+	generated, quiet := c.PTX, []string{}
 	if c.PTX != "" {
-		if err := d.generatePTX(flags, c.PTX); err != nil {
-			return err
+		if err = compile("-o", c.PTX); err == nil && c.Step.GetRelocatable() {
+			err = d.declareExternalKernels(c.PTX)
 		}
-		flags = append(flags, "-w") // They have been printed.
+		quiet = []string{"-w"} // The warnings have been printed.
 	}
-	if c.IR != "" {
+	if c.IR != "" && err == nil {
 		generated = d.Action.Scratch("device.ll")
-		if err := d.generateIR(flags, generated, c.IR); err != nil {
-			return err
+		if err = compile(append(quiet, "-emit-llvm", "-o", generated)...); err == nil {
+			err = d.writeBitcode(generated, c.IR)
 		}
 	}
-	if pack.GetNamesTailStream() {
-		return refuseTailLaunch(c.Source, generated)
-	}
-	return nil
-}
-
-func (d *Driver) generatePTX(flags []string, output string) error {
-	if err := d.Action.Run(d.command(flags, []string{"-S", "-o", output})); err != nil || !slices.Contains(flags, "-fgpu-rdc") {
+	if err != nil {
 		return err
 	}
-	return d.declareExternalKernels(output)
+	read, err := d.readDepfile()
+	if err != nil {
+		return err
+	}
+	if err := checkRead(c.Source, pack, append(read, header.facts.GetRead()...)); err != nil || !pack.GetNamesTailStream() {
+		return err
+	}
+	return refuseTailLaunch(c.Source, generated)
 }
 
-// generateIR writes bitcode for link-time optimisation, by way of a file of text.
-func (d *Driver) generateIR(flags []string, text, output string) error {
+// writeBitcode turns IR in text into what link-time optimisation takes.
+func (d *Driver) writeBitcode(text, output string) error {
 	mergeable := d.Action.Scratch("mergeable.ll")
-	if err := d.Action.Run(d.command(flags, []string{"-S", "-emit-llvm", "-o", text})); err != nil {
-		return err
-	}
 	if err := action.RewriteLines(text, mergeable, func(line string) string { return dropAsmLocation(allowMixedFlushing(line)) }); err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type Driver struct {
 // New lays out the little that --cuda-path must hold. The toolkit itself may be in pieces, and
 // its headers come by -isystem. Where clang finds no version it assumes its newest and writes PTX that
 // ptxas refuses, so the version is always stated. Only code generation needs libdevice.
-func New(config backend.Config) (backend.Backend, error) {
+func New(config backend.Config) (*Driver, error) {
 	var numbers [2]int
 	for i, part := range strings.SplitN(config.ToolkitVersion+".", ".", 3)[:2] {
 		var err error
@@ -82,7 +82,7 @@ func (d *Driver) readDepfile() ([]string, error) {
 
 // WithPreprocessor implements backend.Backend.
 func (d *Driver) WithPreprocessor(r backend.Reading, args []string, use func(action.Command) error) ([]string, error) {
-	if err := use(d.command(r.Flags(), archListFlags(r.Step.GetArchList()), args, backend.DepfileFlags(d.Action), []string{r.Source})); err != nil {
+	if err := use(d.command(withArchList(r.Options(), r.Step.GetArchList()).Words(), args, backend.DepfileFlags(d.Action), []string{r.Source})); err != nil {
 		return nil, err
 	}
 	return d.readDepfile()

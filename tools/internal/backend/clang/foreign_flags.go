@@ -20,7 +20,7 @@ func (p *planner) dropForeignFlags() {
 	foreign := []string{onlyForGCC}
 	global := p.Options.Where(func(o options.Option) bool { return o.Origin.IsGlobal() && o.Words[0] != onlyForGCC })
 	if slices.ContainsFunc(global, func(o options.Option) bool { return !knownToClang.MatchString(o.Words[0]) }) {
-		output, _ := p.dryRun(slices.Concat(global.Words(), p.common, []string{"--cuda-host-only"}))
+		output, _ := p.dryRun(slices.Concat(global.Words(), p.common.Words(), []string{"--cuda-host-only"}))
 		for _, match := range unknownFlag.FindAllStringSubmatch(output, -1) {
 			foreign = append(foreign, match[1]+match[2])
 		}

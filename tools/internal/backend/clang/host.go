@@ -1,6 +1,7 @@
 package clang
 
 import (
+	"crypto/sha256"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -18,19 +19,14 @@ import (
 
 // CompileHost writes the host object of a source, which names its fatbin by symbol.
 func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
-	flags := append(h.Flags(), archListFlags(h.Step.GetArchList())...)
-	precompiled, err := d.precompiledFlags(h.Precompiled, flags, func(made *facts.Precompiled) *facts.Preamble {
-		if sharesPreamble(made, flags) {
-			return made.GetSummary().GetPreamble()
-		}
-		return d.scanPreamble(flags, h.Source)
-	})
+	all := withArchList(h.Options(), h.Step.GetArchList())
+	header, err := d.fittingHeader(h.Precompiled, all, func() *facts.Preamble { return d.scanPreamble(all, h.Source) })
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Concat(flags, precompiled, idFlags(h.Unit), backend.DepfileFlags(d.Action), []string{"-c", h.Source, "-o", h.Output})
+	args := slices.Concat(all.Words(), header.flags, idFlags(h.Unit), backend.DepfileFlags(d.Action), []string{"-c", h.Source, "-o", h.Output})
 	edit := exposeEntries
-	if !slices.Contains(flags, "--offload-new-driver") || !slices.Contains(flags, "-fgpu-rdc") {
+	if !h.Step.GetOffloadEntries() {
 		// Given no fatbin, clang silently registers nothing.
 		placeholder := d.Action.Scratch("empty.fatbin")
 		if err := os.WriteFile(placeholder, []byte(glue.EmptyFatbin), 0o666); err != nil {
@@ -53,7 +49,8 @@ func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
 		if h.Step.GetLacksOpenmp() && e.Needs("__kmpc_") {
 			return errors.New(openMPAdvice)
 		}
-		if err := edit(e, h.Unit); err != nil {
+		separateStubs(e, h)
+		if err := errors.Join(edit(e, h.Unit), registerEarly(e)); err != nil {
 			return fmt.Errorf("cannot edit clang's host object: %w", err)
 		}
 		return nil
@@ -63,6 +60,29 @@ func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
 	}
 	return d.readDepfile()
 }
+
+// separateStubs keeps the address of each kernel's stub its own, since the runtime knows the kernel by that.
+// clang's stubs differ only in that address, so --icf=all would fold those that have the same parameters.
+func separateStubs(e *elfobj.Editor, h backend.HostCompile) {
+	stubs := e.Functions(func(name string) bool { return strings.Contains(name, "__device_stub__") })
+	for _, stub := range stubs {
+		mark := sha256.Sum256([]byte(h.Unit.ID() + stub.Name))
+		e.Distinguish(stub, mark[:16])
+	}
+	h.KeepOwnStubs(e, stubs)
+}
+
+// registerEarly lets a static initialiser launch a kernel, as under nvcc. clang registers after the source's initialisers.
+func registerEarly(e *elfobj.Editor) error {
+	constructors := e.Functions(func(name string) bool { return name == moduleConstructor })
+	// The older .ctors run from last to first.
+	if len(constructors) == 0 || e.Section(".ctors") != 0 {
+		return nil
+	}
+	return e.RunEarlier(constructors[0])
+}
+
+const moduleConstructor = "__cuda_module_ctor"
 
 const openMPAdvice = "clang's OpenMP needs LLVM's omp.h and libomp, and a gcc toolchain has only gcc's. " +
 	"Move the OpenMP code to a cc_library, or build with --@rules_fatbin//cuda:compiler=nvcc. " +
@@ -120,7 +140,7 @@ func exposeEntries(e *elfobj.Editor, u unit.Unit) error {
 	}
 	if section == 0 || size%glue.EntrySize != 0 {
 		return errors.New("its offload entries have a layout that rules_fatbin does not know; " +
-			"build with --@rules_fatbin//cuda:clang_offload_driver=old")
+			"build with --@rules_fatbin//cuda:clang_offload_driver=auto")
 	}
 	e.AddSymbol(begin, section, 0)
 	e.AddSymbol(end, section, size)

@@ -32,10 +32,13 @@ func (p *planner) gccHeaderFlags() []string {
 		return nil
 	}
 	flags := []string{"-nostdlibinc"}
-	for _, dir := range searchList(output) {
+	// gcc searches the C++ library's directories, then its own, and then the C library's.
+	dirs := searchList(output)
+	library, own := slices.IndexFunc(dirs, holdsCXXLibrary), slices.IndexFunc(dirs, isCompilersOwn)
+	for i, dir := range dirs {
 		switch {
 		case slices.Contains(global.Named("-I", "-isystem").Values(), dir), isCompilersOwn(dir):
-		case strings.Contains(dir, "/c++/"):
+		case library >= 0 && library <= i && (i < own || holdsCXXLibrary(dir)):
 			flags = append(flags, "-stdlib++-isystem", dir)
 		default:
 			flags = append(flags, "-idirafter", dir)
@@ -76,6 +79,14 @@ func (d *Driver) WithoutOwnHeaders(files []string) []string {
 		}
 	}
 	return files
+}
+
+// holdsCXXLibrary recognises a directory of libstdc++ or libc++ by headers that only they have.
+func holdsCXXLibrary(dir string) bool {
+	return slices.ContainsFunc([]string{"cstdlib", "bits/c++config.h", "__config_site"}, func(header string) bool {
+		_, err := os.Stat(filepath.Join(dir, header))
+		return err == nil
+	})
 }
 
 // isCompilersOwn recognises gcc's directories of intrinsics and the like. clang has its own.

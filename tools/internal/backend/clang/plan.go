@@ -19,7 +19,7 @@ import (
 type planner struct {
 	*Driver
 	backend.Request
-	common []string
+	common options.List
 	// overGCC says that the C++ toolchain, which links the program, is gcc.
 	overGCC bool
 }
@@ -34,21 +34,23 @@ func (d *Driver) Plan(request backend.Request) (backend.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	driver := "--no-offload-new-driver"
-	if request.NewOffloadDriver {
-		driver = "--offload-new-driver"
-		if err := d.checkNewOffloadDriver(); err != nil {
-			return nil, err
-		}
+	driver, err := p.driverOptions()
+	if err != nil {
+		return nil, err
 	}
 	result := backend.Plan{backend.Bundle: {Flags: fatbinary}}
+	if p.Relocatable {
+		result[backend.Bundle].Flags = append(fatbinary, "--device-c")
+	}
 	for _, front := range p.FrontEnds {
-		side := append(d.ptxFlags(front.Virtual), driver, "--cuda-device-only", "--offload-arch="+arch.Real(front.Virtual))
-		result[backend.Codegen(front.Virtual)] = p.deviceStep(side...)
-		result[backend.Preprocess(front.Virtual)] = p.deviceStep(side...)
+		side := slices.Concat(options.Split(d.ptxFlags(front.Virtual)...), driver, options.Split("--cuda-device-only", "--offload-arch="+arch.Real(front.Virtual)))
+		for _, name := range []string{backend.Codegen(front.Virtual), backend.Preprocess(front.Virtual)} {
+			result[name] = p.ReadingStep(p.deviceOptions(side))
+			result[name].DeviceSide = true
+		}
 		result[backend.Preprocess(front.Virtual)].ArchList = arch.List(p.FrontEnds)
 		for _, name := range append([]string{front.Virtual}, front.Cubins...) {
-			result[backend.Assemble(name)] = &facts.Step{Flags: append([]string{"--gpu-name", name}, ptxas...)}
+			result[backend.Assemble(name)] = p.AssembleStep(append([]string{"--gpu-name", name}, ptxas...))
 		}
 	}
 	result[backend.Host], err = p.hostStep(driver)
@@ -56,7 +58,7 @@ func (d *Driver) Plan(request backend.Request) (backend.Plan, error) {
 }
 
 // PlanLink implements backend.Backend.
-func (d *Driver) PlanLink(request backend.Request, _ bool) (*facts.LinkPlan, []string, error) {
+func (d *Driver) PlanLink(request backend.Request, _ bool) (*facts.LinkPlan, *facts.Step, error) {
 	request.Relocatable = true
 	_, ptxas, fatbinary, err := d.ask(request)
 	if err != nil {
@@ -67,34 +69,36 @@ func (d *Driver) PlanLink(request backend.Request, _ bool) (*facts.LinkPlan, []s
 		link.NvlinkFlags = append(link.NvlinkFlags, "-g")
 		link.ClangLtoFlags = []string{"-O0"}
 	}
-	return link, append(slices.DeleteFunc(fatbinary, func(flag string) bool { return flag == "--device-c" }), "-link"), nil
+	return link, &facts.Step{Flags: append(fatbinary, "-link")}, nil
 }
 
-// step returns the options of the routes that both sides share, and of one more. Copts can override defaults.
-func (p *planner) step(side options.Route, defaults, last []string) *facts.Step {
-	before, after := p.Options.Only(side, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver).Around()
-	return &facts.Step{Flags: slices.Concat(before.Words(), p.common, defaults), LateFlags: slices.Concat(after.Words(), archListName, last)}
+// sideOptions returns the options of the routes that both sides share, and of one more, before and after the target's
+// macros and include directories. Copts can override defaults.
+func (p *planner) sideOptions(side options.Route, defaults, last options.List) (before, after options.List) {
+	before, after = p.Options.Only(side, options.BothSides, options.Macro, options.Search, options.Forced, options.Driver).Around()
+	return slices.Concat(before, p.common, defaults), slices.Concat(after, archListName(), last)
 }
 
-// deviceStep optimises as nvcc does, whatever the host's level, unless copts say otherwise.
-func (p *planner) deviceStep(last ...string) *facts.Step {
+// deviceOptions optimise as nvcc does, whatever the host's level, unless copts say otherwise.
+func (p *planner) deviceOptions(last options.List) (before, after options.List) {
 	// Bazel's toolchains redefine __DATE__.
-	return p.step(options.Device, []string{"-O3", "-Wno-builtin-macro-redefined"}, last)
+	return p.sideOptions(options.Device, options.Split("-O3", "-Wno-builtin-macro-redefined"), last)
 }
 
-func (p *planner) hostStep(driver string) (*facts.Step, error) {
+func (p *planner) hostStep(driver options.List) (*facts.Step, error) {
 	// The object must be ELF, since it is edited to name the fatbin.
-	step := p.step(options.Host, nil, []string{driver, "--cuda-host-only", "--offload-arch=" + arch.Real(p.FrontEnds[0].Virtual), "-fno-lto"})
-	step.ArchList = arch.List(p.FrontEnds)
-	if !p.overGCC {
-		return step, nil
+	side := options.Split("--cuda-host-only", "--offload-arch="+arch.Real(p.FrontEnds[0].Virtual), "-fno-lto")
+	before, after := p.sideOptions(options.Host, nil, slices.Concat(driver, side))
+	all := slices.Concat(before, after)
+	if p.overGCC {
+		after = append(after, gccSanitizerFlags(all)...)
 	}
-	flags := options.Split(slices.Concat(step.Flags, step.LateFlags))
-	step.LateFlags = append(step.LateFlags, gccSanitizerFlags(flags)...)
-	step.LacksOpenmp = !p.LinksOpenMP && !slices.ContainsFunc(flags.Named("-fopenmp").Values(), func(value string) bool {
-		return value == "=libomp" || value == "=libiomp5"
+	step := p.ReadingStep(before, after)
+	step.ArchList, step.OffloadEntries, step.SharesStubs = arch.List(p.FrontEnds), p.Relocatable && p.OffloadEntries, p.SharesStubs()
+	step.LacksOpenmp = p.overGCC && !p.LinksOpenMP && !all.Named("-fopenmp").Any(func(o options.Option) bool {
+		return o.Value == "=libomp" || o.Value == "=libiomp5"
 	})
-	if slices.ContainsFunc(flags, func(o options.Option) bool { return o.Trait == options.Coverage }) {
+	if p.overGCC && all.Any(func(o options.Option) bool { return o.Trait == options.Coverage }) {
 		return nil, errors.New("clang cannot measure coverage over a gcc toolchain, whose runtime and gcov do not know clang's counters. " +
 			"Use a clang toolchain (--repo_env=CC=clang), build with --@rules_fatbin//cuda:compiler=nvcc, " +
 			"or leave this target out of --instrumentation_filter")
@@ -104,22 +108,22 @@ func (p *planner) hostStep(driver string) (*facts.Step, error) {
 
 func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []string, err error) {
 	p = &planner{Driver: d, Request: request}
-	p.common = []string{"-x", "cuda", "-Qunused-arguments", "-Wno-unknown-warning-option", "-fdebug-compilation-dir=.", allowLibCXX}
+	common := []string{"-x", "cuda", "-Qunused-arguments", "-Wno-unknown-warning-option", "-fdebug-compilation-dir=.", allowLibCXX}
 	if p.Relocatable {
-		p.common = append(p.common, "-fgpu-rdc")
+		common = append(common, "-fgpu-rdc")
 	}
 	// A cross gcc has no flag that says what it is for.
 	if p.HostTriple != "" && len(p.Options.Named("--target")) == 0 {
-		p.common = append(p.common, "--target="+p.HostTriple)
+		common = append(common, "--target="+p.HostTriple)
 	}
 	headers := p.gccHeaderFlags()
-	p.common, p.overGCC = append(p.common, headers...), headers != nil
+	p.common, p.overGCC = options.Split(append(common, headers...)...), headers != nil
 	if !p.overGCC {
 		p.Options = afterCUDAWrappers(p.Options)
 	}
 	p.dropForeignFlags()
-	device := p.deviceStep()
-	flags := slices.Concat(device.Flags, device.LateFlags)
+	// For relocatable code the new offload driver plans no fatbinary, so the question is always about a whole program.
+	flags := slices.Concat(p.deviceOptions(options.Split("-fno-gpu-rdc"))).Words()
 	for _, front := range p.FrontEnds {
 		flags = append(flags, "--offload-arch="+arch.Real(front.Virtual))
 	}
@@ -140,14 +144,14 @@ func (d *Driver) ask(request backend.Request) (p *planner, ptxas, fatbinary []st
 		return nil, nil, nil, err
 	}
 	if p.Relocatable {
-		// As nvcc does: without these the driver would compile the PTX as a whole program.
-		fatbinary = append(fatbinary, "--cmdline=--compile-only  ", "--device-c")
+		// As nvcc does: without this the driver would compile the PTX as a whole program.
+		ptxas, fatbinary = append(ptxas, "-c"), append(fatbinary, "--cmdline=--compile-only  ")
 	}
 	return p, ptxas, fatbinary, nil
 }
 
 func (d *Driver) dryRun(flags []string) (string, error) {
-	return d.Action.Capture(d.command([]string{"-###"}, flags, []string{"--no-offload-new-driver", "-c", os.DevNull}))
+	return d.Action.Capture(d.command([]string{"-###"}, flags, []string{"-c", os.DevNull}))
 }
 
 // jobFlags returns the flags of the first job that runs tool, less its files and the named options with their values.

@@ -20,9 +20,9 @@ var deviceName = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
 
 // ReadHostSide implements backend.Backend. clang writes one function that registers every name, and the
 // strings that it refers to are those names.
-func (d *Driver) ReadHostSide(path, _ string) (backend.HostSide, error) {
+func (d *Driver) ReadHostSide(files backend.HostFiles) (backend.HostSide, error) {
 	var host backend.HostSide
-	file, err := elf.Open(path)
+	file, err := elf.Open(files.Object)
 	if err != nil {
 		return host, err
 	}
@@ -35,7 +35,7 @@ func (d *Driver) ReadHostSide(path, _ string) (backend.HostSide, error) {
 	for _, symbol := range object.symbols {
 		registers = registers || slices.Contains(registerCalls, symbol.Name)
 		// With optimisation the function is inlined into the constructor.
-		if symbol.Name == "__cuda_register_globals" || symbol.Name == "__cuda_module_ctor" {
+		if symbol.Name == "__cuda_register_globals" || symbol.Name == moduleConstructor {
 			object.registrars = append(object.registrars, symbol)
 		}
 		if name, isEntry := strings.CutPrefix(symbol.Name, offload.EntryPrefix); isEntry {

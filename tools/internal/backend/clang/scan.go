@@ -14,6 +14,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // A scan is what one run of the preprocessor shows of a source.
@@ -25,8 +26,8 @@ type scan struct {
 	namesTailStream bool
 	// untidyPaths has the headers of the preamble that were read by a relative path with "." or "..".
 	untidyPaths []string
-	// undefined has the macros that the preamble undefines.
-	undefined []string
+	// macros has the name of every macro that the preamble defines or undefines.
+	macros map[string]bool
 }
 
 // Warnings would come twice: the compile preprocesses the source again.
@@ -35,47 +36,34 @@ var scanFlags = []string{"-w", "-E", "-dD"}
 // Even after a fatal error, clang would preprocess to the end.
 const firstError = " error: "
 
-// scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing,
-// and copies the preprocessed text to text.
-func (d *Driver) scan(flags []string, archList, source string, text io.Writer) (scan, error) {
-	var reader *preambleReader
-	var tail *wordFinder
-	read, list, err := d.tryArchLists(slices.Concat(flags, scanFlags, backend.DepfileFlags(d.Action)), []string{"", archList}, source, func() io.Writer {
-		reader, tail = newPreambleReader(), &wordFinder{word: []byte(tailStream)}
-		return io.MultiWriter(reader, tail, text)
-	})
-	if err != nil {
-		return scan{}, err
-	}
-	return scan{read, reader.preamble(), list, tail.count > 1, reader.untidyPaths, reader.undefined}, nil
-}
-
-// tryArchLists preprocesses with each list in turn until one gives no error, and returns the files read and that list.
-// The flags must ask for a dependency file. Each run writes its text to a new output.
-func (d *Driver) tryArchLists(flags, lists []string, source string, newOutput func() io.Writer) (read []string, list string, err error) {
+// scan preprocesses with the tripwire, and if that fails, with the true list. It prints nothing.
+func (d *Driver) scan(all options.List, archList, source string) (found scan, err error) {
+	lists := []string{"", archList}
 	// The true list is never wrong, and a source that expands it for one arch will for the next.
 	if d.expandsArchList {
-		lists = lists[len(lists)-1:]
+		lists = lists[1:]
 	}
-	for _, list = range lists {
-		command := d.command(flags, archListFlags(list), []string{source})
-		command.Stdout, command.StopAt = newOutput(), firstError
-		if _, err = d.Action.Capture(command); !errors.Is(err, action.ErrReported) {
+	for _, list := range lists {
+		reader, tail := newPreambleReader(), &wordFinder{word: []byte(tailStream)}
+		command := d.command(withArchList(all, list).Words(), scanFlags, backend.DepfileFlags(d.Action), []string{source})
+		command.Stdout, command.StopAt = io.MultiWriter(reader, tail), firstError
+		if _, err = d.Action.Capture(command); err == nil {
+			d.expandsArchList = list != ""
+			found = scan{preamble: reader.preamble(), archList: list, namesTailStream: tail.count > 1, untidyPaths: reader.untidyPaths, macros: reader.macros}
+			found.read, err = d.readDepfile()
+		}
+		if !errors.Is(err, action.ErrReported) {
 			break
 		}
 	}
-	if err == nil {
-		d.expandsArchList = list != ""
-		read, err = d.readDepfile()
-	}
-	return read, list, err
+	return found, err
 }
 
 // scanPreamble preprocesses no further than the start of the source. A failure gives an empty preamble.
-func (d *Driver) scanPreamble(flags []string, source string) *facts.Preamble {
+func (d *Driver) scanPreamble(all options.List, source string) *facts.Preamble {
 	reader := newPreambleReader()
 	reader.stopsEarly = true
-	command := d.command(flags, scanFlags, []string{source})
+	command := d.command(all.Words(), scanFlags, []string{source})
 	command.Stdout = reader
 	_, _ = d.Action.Capture(command) // Closing its output ends the run, and the compile reports any real failure.
 	return reader.preamble()
@@ -89,16 +77,16 @@ type preambleReader struct {
 
 	unfinished []byte
 	// sourceMarker is the line that returns to the source.
-	sourceMarker           []byte
-	inCommandLine, done    bool
-	digest                 hash.Hash
-	digests                [][]byte
-	commandLine, redefine  map[string]bool
-	untidyPaths, undefined []string
+	sourceMarker                  []byte
+	inCommandLine, done           bool
+	digest                        hash.Hash
+	digests                       [][]byte
+	commandLine, redefine, macros map[string]bool
+	untidyPaths                   []string
 }
 
 func newPreambleReader() *preambleReader {
-	return &preambleReader{digest: sha256.New(), commandLine: map[string]bool{}, redefine: map[string]bool{}}
+	return &preambleReader{digest: sha256.New(), commandLine: map[string]bool{}, redefine: map[string]bool{}, macros: map[string]bool{}}
 }
 
 var errEnough = errors.New("the preamble has ended")
@@ -135,15 +123,17 @@ func (r *preambleReader) line(line []byte) {
 		}
 		r.inCommandLine = false
 	case r.inCommandLine:
-		r.commandLine[macro] = macro != ""
+		if macro != "" {
+			r.commandLine[macro], r.macros[macro] = true, true
+		}
 	default:
 		r.digest.Write(line)
 		r.digest.Write([]byte("\n"))
 		if r.commandLine[macro] {
 			r.redefine[macro] = true
 		}
-		if bytes.HasPrefix(line, []byte("#undef ")) {
-			r.undefined = append(r.undefined, macro)
+		if macro != "" {
+			r.macros[macro] = true
 		}
 		if quoted, enters := bytes.CutPrefix(line, []byte(`# 1 "`)); enters {
 			name, _, _ := strings.Cut(string(quoted), `"`)

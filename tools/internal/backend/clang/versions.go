@@ -10,6 +10,7 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // refusedArch matches clang's refusal of an arch, by itself or for the toolkit version that it assumes.
@@ -28,7 +29,7 @@ func (p *planner) explain(output string, failure error) error {
 	}
 	refused := match[1] + match[2]
 	usable := slices.DeleteFunc(slices.Clone(p.ToolkitArchs), func(name string) bool {
-		_, err := p.dryRun(append(slices.Clone(p.common), "--offload-arch="+name))
+		_, err := p.dryRun(append(p.common.Words(), "--offload-arch="+name))
 		return err != nil
 	})
 	message := fmt.Sprintf("clang %s refuses %s, which the installed CUDA %s supports. With this clang and toolkit these archs work: %s. "+
@@ -76,7 +77,30 @@ func (d *Driver) checkNewOffloadDriver() error {
 	major, _, _ := strings.Cut(version, ".")
 	if number, _ := strconv.Atoi(major); number < firstNewOffloadDriver {
 		return fmt.Errorf("clang %s is too old for --@rules_fatbin//cuda:clang_offload_driver=new, which needs clang %d or later; "+
-			"set the flag to old, or use a newer clang", version, firstNewOffloadDriver)
+			"set the flag to auto, or use a newer clang", version, firstNewOffloadDriver)
 	}
 	return nil
+}
+
+// nvccForms are the ways to ask for relocatable objects that register as nvcc's do: the old offload driver, and the option
+// that took its place when it was removed. https://github.com/llvm/llvm-project/pull/214085
+var nvccForms = []string{"--no-offload-new-driver", "--cuda-emit-nvcc-abi"}
+
+// driverOptions choose how a relocatable object registers its device code. A whole program is the same under every driver.
+func (p *planner) driverOptions() (options.List, error) {
+	switch {
+	case !p.Relocatable && !p.OffloadEntries:
+		return nil, nil
+	case p.OffloadEntries:
+		// The new driver is the default of every clang that this accepts.
+		return nil, p.checkNewOffloadDriver()
+	}
+	for _, flag := range nvccForms {
+		// Only that form has a fatbin in each object.
+		output, err := p.dryRun([]string{"-x", "cuda", "--offload-arch=sm_80", "-fgpu-rdc", flag})
+		if _, missing := jobFlags(output, "fatbinary"); err == nil && missing == nil {
+			return options.Split(flag), nil
+		}
+	}
+	return nil, fmt.Errorf("clang %s has neither %s; build with --@rules_fatbin//cuda:clang_offload_driver=new", p.version(), strings.Join(nvccForms, " nor "))
 }

@@ -72,9 +72,7 @@ func afterCUDAWrappers(all options.List) options.List {
 	isSystem := func(o options.Option) bool {
 		return o.Origin.IsGlobal() && (o.Name == "-isystem" || o.Name == "-cxx-isystem")
 	}
-	first := slices.IndexFunc(all, func(o options.Option) bool {
-		return isSystem(o) && (strings.Contains(o.Value+"/", "/c++/") || strings.Contains(o.Value, "libcxx"))
-	})
+	first := slices.IndexFunc(all, func(o options.Option) bool { return isSystem(o) && holdsCXXLibrary(o.Value) })
 	if first < 0 {
 		return all
 	}
@@ -104,12 +102,12 @@ var tidiesFileMacro = regexp.MustCompile(`^-f(file-reproducible|file-prefix-map=
 // usePCHFlags undo the absolute, tidy paths by which a precompiled header knows its files, and which
 // __builtin_FILE would show. Any such map also makes clang take the "./" out of __FILE__, so that is turned off again
 // unless the compile's own flags ask for it.
-func usePCHFlags(header string, untidyPaths, flags []string) []string {
+func usePCHFlags(header string, untidyPaths []string, all options.List) []string {
 	use := []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
 	for _, path := range untidyPaths {
 		use = append(use, "-fmacro-prefix-map="+filepath.Join(action.WorkingDirectory, path)+"="+path)
 	}
-	if !slices.ContainsFunc(flags, tidiesFileMacro.MatchString) {
+	if !slices.ContainsFunc(all.Words(), tidiesFileMacro.MatchString) {
 		use = append(use, "-fno-file-reproducible")
 	}
 	return use
@@ -117,9 +115,9 @@ func usePCHFlags(header string, untidyPaths, flags []string) []string {
 
 // describesSources reports whether the output will say where its code came from. A precompiled header would then
 // change it: clang spells that header's paths differently, and leaves its using-declarations out of debug information.
-func describesSources(flags []string) bool {
+func describesSources(all options.List) bool {
 	debug := false
-	for _, o := range options.Split(flags) {
+	for _, o := range all {
 		if o.Trait == options.Coverage || o.Name == "-fsanitize=" {
 			return true
 		} else if o.Trait == options.Debug {
@@ -148,10 +146,10 @@ func (d *Driver) ptxFlags(archName string) []string {
 }
 
 // gccSanitizerFlags leave out the one check of -fsanitize=undefined that gcc lacks, and whose handler its runtime lacks too.
-func gccSanitizerFlags(all options.List) []string {
+func gccSanitizerFlags(all options.List) options.List {
 	for _, list := range all.Named("-fsanitize=").Values() {
 		if slices.Contains(strings.Split(list, ","), "undefined") {
-			return []string{"-fno-sanitize=function"}
+			return options.Split("-fno-sanitize=function")
 		}
 	}
 	return nil
@@ -205,15 +203,6 @@ func dropAsmLocation(line string) string {
 
 // tailStream is what cudaStreamTailLaunch expands to. Its definition is one mention in the text.
 const tailStream = "((cudaStream_t)0x3)"
-
-// trapTailStream is for a scan that prints no text. It then fails for a source that names the stream, and a full scan finds that.
-func trapTailStream(macros []byte) []byte {
-	const name = "cudaStreamTailLaunch"
-	if !bytes.Contains(macros, []byte("#define "+name+" ")) {
-		return nil
-	}
-	return trap(name)
-}
 
 // wordFinder counts a word in all that is written to it.
 type wordFinder struct {

@@ -1,7 +1,10 @@
 package clang
 
 import (
+	"errors"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,10 +30,18 @@ func TestWordFinderCountsAcrossWrites(t *testing.T) {
 }
 
 func TestAToolchainsLibraryGoesAfterTheWrappers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, header := range []string{"llvm/include/c++/v1/cstdlib", "gnu/include/cstdlib", "target/bits/c++config.h", "own/c++/cstdlib", "c++/stdio.h"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(header), 0o777), os.WriteFile(header, nil, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for flags, want := range map[string]string{
-		"-nostdinc++ -cxx-isystem llvm/include/c++/v1":              "-stdlib++-isystem llvm/include/c++/v1 -isystem own/c++",
-		"-isystem a -nostdinc -isystem libcxx/include -isystem usr": "-isystem a -nostdinc -stdlib++-isystem libcxx/include -stdlib++-isystem usr -isystem own/c++",
-		"-nostdinc++ -isystem usr/include":                          "-nostdinc++ -isystem usr/include -isystem own/c++",
+		"-isystem target -isystem gnu/include":                   "-stdlib++-isystem target -stdlib++-isystem gnu/include -isystem own/c++",
+		"-isystem c++":                                           "-isystem c++ -isystem own/c++",
+		"-nostdinc++ -cxx-isystem llvm/include/c++/v1":           "-stdlib++-isystem llvm/include/c++/v1 -isystem own/c++",
+		"-isystem a -nostdinc -isystem gnu/include -isystem usr": "-isystem a -nostdinc -stdlib++-isystem gnu/include -stdlib++-isystem usr -isystem own/c++",
+		"-nostdinc++ -isystem usr/include":                       "-nostdinc++ -isystem usr/include -isystem own/c++",
 	} {
 		parser := options.Parser{Compiler: options.Clang}
 		parsed, err := parser.Parse(map[options.Origin][]string{options.Toolchain: strings.Fields(flags), options.Copts: {"-isystem", "own/c++"}})

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/glue"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 // stubName is what the host source includes. backends/nvcc.bzl puts a stub of that name beside it.
@@ -23,7 +23,7 @@ const fatbinInclude = "fatbin.inc"
 func (c *Compiler) GenerateDevice(d backend.Device) error {
 	rawStub := c.Action.Scratch(stubName)
 	var files []string
-	if !slices.Contains(d.Step.GetFlags(), "--emit-optix-ir") {
+	if !d.Step.GetOptixIr() {
 		files = []string{
 			"--include_file_name", fatbinInclude, "--stub_file_name", rawStub,
 			"--gen_c_file_name", c.Action.Scratch("device.c"), "--gen_device_file_name", c.Action.Scratch("device.gpu"),
@@ -58,6 +58,10 @@ func rewriteStub(d backend.Device, raw string) error {
 		if line == `#include "`+fatbinInclude+"\"\n" {
 			includes, line = true, wrapper(d)
 		}
+		// A device link registers when its last source has arrived, which must be before any static initialiser launches.
+		if d.Step.GetRelocatable() && strings.HasPrefix(line, "static void __sti____cudaRegisterAll(void) __attribute__") {
+			line = strings.Replace(line, "__constructor__", "__constructor__("+elfobj.EarlyPriority+")", 1)
+		}
 		registers = registers || strings.Contains(line, "__sti____cudaRegisterAll(void)") && strings.HasSuffix(line, "}\n")
 		return key.add(strings.ReplaceAll(line, raw, stubName))
 	})
@@ -73,7 +77,7 @@ func rewriteStub(d backend.Device, raw string) error {
 
 func wrapper(d backend.Device) string {
 	declaration := "static const __fatBinC_Wrapper_t __fatDeviceText"
-	if slices.Contains(d.Step.GetFlags(), "--device-c") {
+	if d.Step.GetRelocatable() {
 		declaration = "extern const __fatBinC_Wrapper_t " + unit.WrapperPrefix + d.Unit.ID()
 	}
 	return fmt.Sprintf(`#include "fatbinary_section.h"

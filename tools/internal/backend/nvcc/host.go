@@ -8,6 +8,8 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // TranslateHost runs cudafe++, which writes the host side as plain C++, and takes the device code out of that.
@@ -25,6 +27,8 @@ func (c *Compiler) TranslateHost(in backend.Preprocessed, output, keyOutput stri
 	switch {
 	case err != nil:
 		return err
+	case bodies.unexpected != "":
+		return fmt.Errorf("cudafe++ wrote %q inside the device code that it skips; please report this with the toolkit's version", bodies.unexpected)
 	case !complete || bodies.depth != 0:
 		return errors.New("cudafe++ wrote C++ that does not end with the launch stub. " +
 			"If the disk is not full, please report this with the toolkit's version")
@@ -47,6 +51,8 @@ type bodyFilter struct {
 	depth int
 	// removed counts lines that the next line's number depends on, unless that is a line marker.
 	removed int
+	// unexpected is a directive after which the rest of a body would be host code.
+	unexpected string
 }
 
 func (f *bodyFilter) filter(line string) string {
@@ -55,6 +61,8 @@ func (f *bodyFilter) filter(line string) string {
 		f.depth++
 	case f.depth > 0 && strings.HasPrefix(line, "#endif"):
 		f.depth--
+	case f.depth > 0 && strings.HasPrefix(line, "#") && !isSkippable(line):
+		f.unexpected = strings.TrimSpace(line)
 	case f.depth == 0 && line != "\n":
 		removed := f.removed
 		f.removed = 0
@@ -67,21 +75,43 @@ func (f *bodyFilter) filter(line string) string {
 	return ""
 }
 
+// isSkippable recognises the directives that mean nothing in a group that is skipped.
+func isSkippable(directive string) bool {
+	_, isMarker := cutLineNumber(directive)
+	return isMarker || strings.HasPrefix(directive, "#pragma") || strings.HasPrefix(directive, "#ident")
+}
+
 // CompileHost runs the C++ toolchain's compiler on what TranslateHost wrote.
 //
 // The action also has the keys of that text and of the stub among its inputs. If line numbers reached neither
 // the object nor a message, it says that it read only those, so an edit that only moves lines does not run it again.
 func (c *Compiler) CompileHost(h backend.HostCompile) ([]string, error) {
-	// Without a seed, gcc stamps coverage notes and LTO objects with the time.
-	args := slices.Concat([]string{"-frandom-seed=" + h.Unit.ID()}, h.Flags(), []string{"-c", "-o", h.Output})
+	// Without a seed, gcc stamps coverage notes with the time.
+	all := slices.Concat(options.Split("-frandom-seed="+h.Unit.ID()), h.Options())
 	var messages string
-	err := c.withHostCompiler(args, h.Source, func(command action.Command) (err error) {
+	err := c.withHostCompiler(all, []string{"-c", "-o", h.Output, h.Source}, func(command action.Command) (err error) {
 		messages, err = c.Action.Capture(command)
 		return err
 	})
 	fmt.Fprint(c.Action.Stderr, messages)
-	if messages == "" && h.Step.GetIgnoresLines() {
+	if err != nil {
 		return nil, err
 	}
-	return []string{h.Source, h.Stub}, err
+	read := []string{h.Source, h.Stub}
+	if messages == "" && h.Step.GetIgnoresLines() {
+		read = nil
+	}
+	return read, elfobj.Edit(h.Output, func(e *elfobj.Editor) error {
+		for _, registrar := range e.Functions(func(name string) bool { return strings.Contains(name, "__nv_cudaEntityRegisterCallback") }) {
+			stubs, err := e.FunctionsNamedBy(registrar)
+			if err != nil {
+				return err
+			}
+			h.KeepOwnStubs(e, stubs)
+		}
+		if read == nil {
+			return checkHasNoLines(e)
+		}
+		return nil
+	})
 }

@@ -3,12 +3,14 @@ package nvcc
 import (
 	"bufio"
 	"crypto/sha256"
+	"fmt"
 	"hash"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
@@ -70,15 +72,28 @@ func cutLineNumber(line string) (rest string, isMarker bool) {
 	return rest, isDirective && len(rest) < len(numbered)
 }
 
+// recordsLines matches the sections and symbols that hold line numbers: those of debug information, coverage and sanitizers.
+var recordsLines = regexp.MustCompile(`^(\.z?debug_(line|info)|\.stab|\.gnu\.(debug)?lto_|__gcov|__(a|hwa|t|ub)san_)`)
+
+// checkHasNoLines holds an object to what ignoresLines promised, since a wrapper or a specs file can add options of its own.
+func checkHasNoLines(object *elfobj.Editor) error {
+	names := object.Names()
+	if at := slices.IndexFunc(names, recordsLines.MatchString); at >= 0 {
+		return fmt.Errorf("the host compiler put line information into the object (%s), although no option asks for that. "+
+			"An edit that moves lines would leave it out of date. Move the option that does this from the compiler's wrapper or specs to --copt", names[at])
+	}
+	return nil
+}
+
 // withoutLines matches the options of gcc's with which no line number gets into an object.
 var withoutLines = regexp.MustCompile(`^(-O.*|-g0|-c|-x|-pipe|-f(no-)?(PIC|pic|PIE|pie|stack-protector.*|stack-clash-protection|cf-protection.*|` +
-	`omit-frame-pointer|function-sections|data-sections|visibility.*|canonical-system-headers|strict-aliasing|wrapv|fast-math|math-errno|` +
+	`omit-frame-pointer|function-sections|data-sections|visibility.*|canonical-system-headers|lto|fast-math|math-errno|` +
 	`common|plt|inline.*|unroll-loops|semantic-interposition|(asynchronous-)?unwind-tables|threadsafe-statics|random-seed=.*))$`)
 
 // ignoresLines reports whether gcc writes the same object whatever the line markers say. Debug information,
 // coverage and sanitizers record lines, and so may any option that is not known here.
-func ignoresLines(flags []string) bool {
-	return !slices.ContainsFunc(options.Split(flags), func(o options.Option) bool {
+func ignoresLines(all options.List) bool {
+	return !all.Any(func(o options.Option) bool {
 		return o.Route == options.Host && o.Trait != options.Diagnostic && !withoutLines.MatchString(o.Words[0])
 	})
 }

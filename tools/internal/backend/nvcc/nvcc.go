@@ -16,7 +16,7 @@ import (
 type Compiler struct{ backend.Config }
 
 // New returns the back end.
-func New(config backend.Config) (backend.Backend, error) { return &Compiler{config}, nil }
+func New(config backend.Config) *Compiler { return &Compiler{config} }
 
 // Preprocess writes the text that the host compiler's preprocessor makes, as nvcc does.
 func (c *Compiler) Preprocess(p backend.Preprocessing) ([]string, error) {
@@ -25,7 +25,7 @@ func (c *Compiler) Preprocess(p backend.Preprocessing) ([]string, error) {
 
 // WithPreprocessor implements backend.Backend.
 func (c *Compiler) WithPreprocessor(r backend.Reading, args []string, use func(action.Command) error) ([]string, error) {
-	err := c.withHostCompiler(slices.Concat(r.Flags(), args, backend.DepfileFlags(c.Action)), r.Source, func(command action.Command) error {
+	err := c.withHostCompiler(r.Options(), slices.Concat(args, backend.DepfileFlags(c.Action), []string{r.Source}), func(command action.Command) error {
 		command.Advise = adviseOnHostCompiler
 		return use(command)
 	})

@@ -72,7 +72,7 @@ func gencode(front arch.FrontEnd) string {
 }
 
 // PlanLink implements backend.Backend.
-func (c *Compiler) PlanLink(request backend.Request, lto bool) (*facts.LinkPlan, []string, error) {
+func (c *Compiler) PlanLink(request backend.Request, lto bool) (*facts.LinkPlan, *facts.Step, error) {
 	args := []string{"-dlink", placeholder + ".o", "-o", placeholder + ".dlink.o", "--cudadevrt=none", "-Wno-deprecated-gpu-targets"}
 	if lto {
 		args = append(args, "-dlto")
@@ -85,14 +85,14 @@ func (c *Compiler) PlanLink(request backend.Request, lto bool) (*facts.LinkPlan,
 		return nil, nil, err
 	}
 	var link facts.LinkPlan
-	var bundle []string
+	var bundle *facts.Step
 	for _, s := range p.steps {
 		switch s.tool {
 		case "nvlink":
 			link.NvlinkFlags = slices.DeleteFunc(s.without("--arch", "--register-link-binaries", "-o", "--host-ccbin", "-nvvmpath", "-cpu-arch"),
 				func(flag string) bool { return flag == "-dlto" })
 		case "fatbinary":
-			bundle = fatbinaryFlags(s)
+			bundle = bundleStep(s)
 		case hostCompiler, "rm": // The glue is ours.
 		default:
 			return nil, nil, unknownStep(s)
@@ -157,8 +157,12 @@ func (c *Compiler) dryRun(request backend.Request, args []string) (*planner, str
 }
 
 // outlivesPreprocessing reports whether the host compiler needs an option where it does not read the source.
-// There it still reads the C library's headers, which the C++ toolchain's own flags lead to and configure.
+// There it still reads the C library's headers, which the C++ toolchain's own directories lead to. A macro must
+// not be defined again: it would replace the names that are left where the source undefined it.
 func outlivesPreprocessing(o options.Option) bool {
+	if o.Name == "-D" || strings.HasPrefix(o.Words[0], "-Wp,-D") {
+		return false
+	}
 	return o.Route == options.Host || o.Route == options.BothSides || o.Origin.IsGlobal() && o.Route != options.Forced
 }
 
@@ -174,15 +178,15 @@ func (p *planner) compilePlan() (backend.Plan, error) {
 			result[backend.Host] = p.hostCompileStep(s, hostIsClang)
 		case s.tool == "cudafe++":
 			result[backend.HostPreprocess] = preprocessed[s.input()]
-			result[backend.HostTranslate] = frontEndStep(s)
+			result[backend.HostTranslate] = p.frontEndStep(s)
 			hostIsClang = slices.Contains(s.args, "--clang")
 		case s.tool == "cicc":
 			result[backend.Preprocess(s.value("-arch"))] = preprocessed[s.input()]
-			result[backend.Codegen(s.value("-arch"))] = frontEndStep(s)
+			result[backend.Codegen(s.value("-arch"))] = p.frontEndStep(s)
 		case s.tool == "ptxas":
-			result[backend.Assemble(s.value("-arch"))] = &facts.Step{Flags: s.without("-o")}
+			result[backend.Assemble(s.value("-arch"))] = p.AssembleStep(s.without("-o"))
 		case s.tool == "fatbinary":
-			result[backend.Bundle] = &facts.Step{Flags: fatbinaryFlags(s)}
+			result[backend.Bundle] = bundleStep(s)
 		case s.tool != "rm":
 			return nil, unknownStep(s)
 		}
@@ -190,53 +194,48 @@ func (p *planner) compilePlan() (backend.Plan, error) {
 	return result, nil
 }
 
-// hostStep puts what nvcc gives the host compiler where copts belong among the host's options.
+// hostOptions puts what nvcc gives the host compiler where copts belong among the host's options.
 // As with plain nvcc, a file that the target forces in comes after cuda_runtime.h.
-func (p *planner) hostStep(host options.List, nvccs []string) *facts.Step {
-	nvccs = slices.DeleteFunc(nvccs, func(flag string) bool { return flag == p.hostMarker || flag == p.impliedStandard })
-	before, after := host.Around()
+func (p *planner) hostOptions(host options.List, planned []string) (before, after options.List) {
+	nvccs := options.Split(slices.DeleteFunc(planned, func(flag string) bool { return flag == p.hostMarker || flag == p.impliedStandard })...)
+	before, after = host.Around()
 	follows := func(o options.Option) bool {
 		return o.Origin == options.ToolchainLast || o.Route == options.Forced && !o.Origin.IsGlobal() ||
 			o.Origin.IsForCUDACompiler() && o.Name != "-std="
 	}
 	precedes := func(o options.Option) bool { return !follows(o) }
-	return &facts.Step{Flags: before.Words(), LateFlags: slices.Concat(after.Where(precedes).Words(), nvccs, after.Where(follows).Words())}
+	return before, slices.Concat(after.Where(precedes), nvccs, after.Where(follows))
 }
 
 func (p *planner) preprocessStep(s step) *facts.Step {
-	step := p.hostStep(p.host, s.without("-o"))
-	// Debug levels set no macro, but they make gcc write its directory into the text.
-	for _, flags := range []*[]string{&step.Flags, &step.LateFlags} {
-		*flags = options.Split(*flags).Where(func(o options.Option) bool { return o.Trait != options.Debug }).Words()
-	}
+	before, after := p.hostOptions(p.host, s.without("-o"))
 	if p.PIC {
 		// One preprocessed text serves both forms of the object, and only this one is right for both.
-		step.Flags = append(step.Flags, "-fPIC")
+		before = append(before, options.Split("-fPIC")...)
 	}
-	return step
+	// Debug levels set no macro, but they make gcc write its directory into the text.
+	isNoDebug := func(o options.Option) bool { return o.Trait != options.Debug }
+	return p.ReadingStep(before.Where(isNoDebug), after.Where(isNoDebug))
 }
 
 // hostCompileStep leaves out the archs: the text is preprocessed, and they would rebuild it for nothing.
 func (p *planner) hostCompileStep(s step, hostIsClang bool) *facts.Step {
 	nvccs := slices.DeleteFunc(s.without("-o"), func(flag string) bool { return flag == "-c" || strings.HasPrefix(flag, "-D__CUDA_ARCH") })
-	step := p.hostStep(p.host.Where(outlivesPreprocessing), nvccs)
-	step.LateFlags = append(step.LateFlags, generatedCodeFlags...)
+	before, after := p.hostOptions(p.host.Where(outlivesPreprocessing), nvccs)
+	// The object must be machine code, since its symbols are edited and checked.
+	after = slices.Concat(after, options.Split(generatedCodeFlags...), options.Split("-fno-lto"))
+	step := p.ReadingStep(before, after)
 	// clang names a lambda by its line wherever a program can print a type.
-	step.IgnoresLines = !hostIsClang && ignoresLines(slices.Concat(step.Flags, step.LateFlags))
+	step.IgnoresLines, step.SharesStubs = !hostIsClang && ignoresLines(slices.Concat(before, after)), p.SharesStubs()
 	return step
 }
 
-func frontEndStep(s step) *facts.Step {
-	return &facts.Step{Flags: slices.DeleteFunc(s.without(frontEndFiles...), func(flag string) bool {
+func (p *planner) frontEndStep(s step) *facts.Step {
+	return &facts.Step{Relocatable: p.Relocatable, OptixIr: p.OptixIR, Flags: slices.DeleteFunc(s.without(frontEndFiles...), func(flag string) bool {
 		return flag == "--gen_module_id_file" || flag == "-lto"
 	})}
 }
 
-// fatbinaryFlags keeps --ident, without a value, as the sign that the bundle names its source.
-func fatbinaryFlags(s step) []string {
-	flags := s.without("--create", "--embedded-fatbin", "--image", "--image2", "--image3", "--ident")
-	if s.value("--ident") != "" {
-		flags = append(flags, "--ident")
-	}
-	return flags
+func bundleStep(s step) *facts.Step {
+	return &facts.Step{Flags: s.without("--create", "--embedded-fatbin", "--image", "--image2", "--image3", "--ident"), NamesSource: s.value("--ident") != ""}
 }

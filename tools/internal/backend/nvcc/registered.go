@@ -35,31 +35,52 @@ var (
 	afterAddress = regexp.MustCompile(`^, ([\w$]+), `)
 	character    = regexp.MustCompile(`'(\\.|[^'\\])+'`)
 	// After the name come the variable on the host, and whether another source defines it.
-	registeredVariable = regexp.MustCompile(`^(?:Managed)?Variable\(\w+, __shadow_var\(([\w$]+),.*\), ([01]), \d+UL, [01], [01]\);`)
+	registeredVariable = regexp.MustCompile(`^(?:Managed)?Variable\(\w+, __shadow_var\(([\w$]+),(.*)\), ([01]), \d+UL, [01], [01]\);`)
 	registersModule    = regexp.MustCompile(`^(All|Binary|LinkedBinary)\(`)
 )
 
 // ReadHostSide implements backend.Backend.
-func (c *Compiler) ReadHostSide(object, stub string) (backend.HostSide, error) {
-	var host backend.HostSide
-	text, err := os.ReadFile(stub)
+func (c *Compiler) ReadHostSide(files backend.HostFiles) (backend.HostSide, error) {
+	text, err := os.ReadFile(files.Stub)
 	if err != nil {
-		return host, err
+		return backend.HostSide{}, err
 	}
+	registered, shadows, err := readStub(text)
+	if err != nil {
+		return backend.HostSide{}, err
+	}
+	object, err := elf.Open(files.Object)
+	if err != nil {
+		return backend.HostSide{}, err
+	}
+	defer object.Close()
+	symbols, err := object.Symbols()
+	if err != nil {
+		return backend.HostSide{}, err
+	}
+	host := backend.HostSide{Registered: registered, UnregisteredKernels: unregisteredKernels(symbols)}
+	if usesVariables(object, symbols) {
+		host.UnregisteredVariables, err = c.unregisteredVariables(files.Text, symbols, shadows)
+	}
+	return host, err
+}
+
+// readStub returns the names that a stub registers, and the host's expression for each of its variables.
+func readStub(text []byte) (registered, shadows []string, err error) {
 	for _, call := range bytes.Split(text, []byte("__cudaRegister"))[1:] {
 		call, _, _ = bytes.Cut(call, []byte("\n"))
 		if kernel := registeredKernel(call); kernel != "" {
-			host.Registered = append(host.Registered, kernel)
+			registered = append(registered, kernel)
 		} else if match := registeredVariable.FindSubmatch(call); match != nil {
-			if string(match[2]) == "0" {
-				host.Registered = append(host.Registered, string(match[1]))
+			if string(match[3]) == "0" {
+				shadows = append(shadows, string(match[2]))
+				registered = append(registered, string(match[1]))
 			}
 		} else if !registersModule.Match(call) {
-			return host, errors.New("its launch stub has a call of an unknown form: __cudaRegister" + string(call))
+			return nil, nil, errors.New("its launch stub has a call of an unknown form: __cudaRegister" + string(call))
 		}
 	}
-	host.Unregistered, err = unregisteredKernels(object)
-	return host, err
+	return registered, shadows, nil
 }
 
 // registeredKernel reads `Entry(handle, (ADDRESS), NAME, LIMIT)`, whose address and limit are expressions of any shape.
@@ -87,22 +108,14 @@ func registeredKernel(call []byte) string {
 	return ""
 }
 
-func unregisteredKernels(path string) ([]string, error) {
-	object, err := elf.Open(path)
-	if format := (*elf.FormatError)(nil); errors.As(err, &format) {
-		return nil, nil // It is bitcode for the host's own link-time optimisation, and has no symbol table to ask.
-	} else if err != nil {
-		return nil, err
-	}
-	defer object.Close()
-	symbols, err := object.Symbols()
+func unregisteredKernels(symbols []elf.Symbol) []string {
 	var kernels []string
 	for _, symbol := range symbols {
 		if strings.HasPrefix(symbol.Name, "_ZZ") && strings.Contains(symbol.Name, unregisteredID) {
 			kernels = append(kernels, kernelOf(symbol.Name))
 		}
 	}
-	return kernels, err
+	return kernels
 }
 
 // kernelOf returns "k<int>" for the variable in the wrapper of that kernel.

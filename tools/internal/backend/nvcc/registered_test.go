@@ -3,6 +3,8 @@ package nvcc
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // expression is like what cicc writes for a kernel's address or its limit of threads.
@@ -55,7 +57,7 @@ func TestKeyIgnoresOnlyLineNumbers(t *testing.T) {
 		}
 	}
 	for flag, want := range map[string]bool{"-O2": true, "-Wall": true, "-g": false, "--coverage": false, "-fsanitize=address": false, "-fnew": false} {
-		if ignoresLines([]string{flag}) != want {
+		if ignoresLines(options.Split(flag)) != want {
 			t.Errorf("%s ignores lines: want %v", flag, want)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
@@ -75,7 +74,7 @@ func hostStandard(hostFlags []string) string {
 func addPTXChecks(steps backend.Plan, request backend.Request) {
 	for _, front := range request.FrontEnds {
 		if name := backend.Assemble(front.Virtual); steps[name] == nil {
-			steps[name] = &facts.Step{Flags: []string{"-arch=" + front.Virtual, "-m64"}}
+			steps[name] = request.AssembleStep([]string{"-arch=" + front.Virtual, "-m64"})
 			if request.Relocatable {
 				steps[name].Flags = append(steps[name].Flags, "--compile-only")
 			}
@@ -100,27 +99,21 @@ var generatedCodeFlags = []string{"-Wno-pedantic", "-Wno-old-style-cast", "-Wno-
 // 128 KiB. With quotes they may double in size. A file that only its preprocessor reads has no limit.
 const longGCCCommand = 60_000
 
-// withHostCompiler gives use the command by which the host compiler reads source with args, however many they are.
-func (c *Compiler) withHostCompiler(args []string, source string, use func(action.Command) error) error {
-	if len(strings.Join(args, " ")) > longGCCCommand {
+// withHostCompiler gives use the command that runs the host compiler with the options, however many they are, and then args.
+func (c *Compiler) withHostCompiler(all options.List, args []string, use func(action.Command) error) error {
+	flags := all.Words()
+	if len(strings.Join(flags, " ")) > longGCCCommand {
 		temp, err := action.PlainTemp()
 		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(temp)
-		var direct, others []string
-		for _, option := range options.Split(args) {
-			if option.Route == options.Macro || option.Route == options.Search {
-				direct = append(direct, option.Words...)
-			} else {
-				others = append(others, option.Words...)
-			}
-		}
 		file := filepath.Join(temp, "flags")
-		if err := action.WriteResponseFile(file, direct); err != nil {
+		if err := action.WriteResponseFile(file, all.Only(options.Macro, options.Search).Words()); err != nil {
 			return err
 		}
-		args = append(others, "-Wp,@"+file)
+		others := all.Where(func(o options.Option) bool { return o.Route != options.Macro && o.Route != options.Search })
+		flags = append(others.Words(), "-Wp,@"+file)
 	}
-	return use(action.Command{Tool: c.Tools["cc"], Args: append(args, source), ResponseFile: true})
+	return use(action.Command{Tool: c.Tools["cc"], Args: append(flags, args...), ResponseFile: true})
 }

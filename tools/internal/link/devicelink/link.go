@@ -14,7 +14,6 @@ import (
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/arch"
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/backend"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/facts"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
@@ -31,9 +30,10 @@ type Link struct {
 	Nvlink, Ptxas, Fatbinary, DeviceRuntime string
 	// OnlyPTX says that the program has no real arch.
 	OnlyPTX bool
-	// Libnvvm is set if nvlink may have to optimise IR; IRLinker, if there may be bitcode.
-	Libnvvm  string
-	IRLinker backend.IRLinker
+	// Libnvvm is set if nvlink may have to optimise IR.
+	Libnvvm string
+	// LinkIR is set if there may be bitcode. It returns the command that merges and optimises that into one PTX file.
+	LinkIR func(flags []string, archName string, files []string, output string) action.Command
 }
 
 var (
@@ -96,12 +96,12 @@ func (l *Link) prepare() (files []string, messages string, err error) {
 		bitcode[owner] = append(bitcode[owner], staged)
 	}
 	for i, owner := range owners {
-		if l.IRLinker == nil {
+		if l.LinkIR == nil {
 			return nil, "", fmt.Errorf("%s was compiled by clang for link-time optimisation, so the program must be built with "+
 				"--@rules_fatbin//cuda:compiler=clang", cmp.Or(owner, "a dependency"))
 		}
 		merged := fmt.Sprint(ownPrefix, "merged", i)
-		if messages, err = l.Action.Capture(l.IRLinker.LinkIR(l.Plan.GetClangLtoFlags(), l.Arch, bitcode[owner], l.Action.Scratch(merged+".ptx"))); err != nil {
+		if messages, err = l.Action.Capture(l.LinkIR(l.Plan.GetClangLtoFlags(), l.Arch, bitcode[owner], l.Action.Scratch(merged+".ptx"))); err != nil {
 			return nil, messages, err
 		}
 		fmt.Fprint(l.Action.Stderr, messages)

@@ -17,7 +17,7 @@ func (l *Link) symbolTable(index int) symbols.Table {
 	case kind == ".cubin":
 		readable = path
 	case kind == ".bc":
-		_, err = l.Action.Capture(l.IRLinker.LinkIR([]string{"-O0"}, l.Arch, []string{path}, readable))
+		_, err = l.Action.Capture(l.LinkIR([]string{"-O0"}, l.Arch, []string{path}, readable))
 	case filepath.Ext(l.Inputs[index].Path) == nvccIR:
 		err = l.lowerAlone(index, readable)
 	default:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 )
 
 //go:embed entries.c.in
@@ -48,6 +49,7 @@ func writeEntries(output string, u unit.Unit, image, declarations, calls string)
 		"@DECLARATIONS@", declarations,
 		"@CALLS@", calls,
 		"@PLACEHOLDER@", PlaceholderC,
+		"@PRIORITY@", elfobj.EarlyPriority,
 		"@ID@", u.ID(),
 		"@IMAGE@", image,
 		"@WRAPPER@", unit.WrapperPrefix+u.ID(),

@@ -38,12 +38,9 @@ func readAt(file *io.SectionReader, offset uint64, value any) error {
 	return nil
 }
 
-// A host object may be bitcode, from a compiler that reports its own failures to write.
-const bitcodeMagic = "BC\xc0\xde"
-
 func checkELF(file *io.SectionReader) error {
 	var header elf.Header64
-	if err := readAt(file, 0, &header); err != nil || string(header.Ident[:4]) == bitcodeMagic {
+	if err := readAt(file, 0, &header); err != nil {
 		return err
 	}
 	size := uint64(file.Size())

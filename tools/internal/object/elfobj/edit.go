@@ -24,6 +24,9 @@ type Editor struct {
 	symbols []elf.Sym64
 	// original has the symbols that the object came with, less symbol 0.
 	original []elf.Symbol
+	// wideSections has the section of each symbol, and wideTable is where that list is stored, if the object has it.
+	wideSections []uint32
+	wideTable    int
 	// What Close adds to a section, by the section's index.
 	appended map[int][]byte
 }
@@ -70,7 +73,7 @@ func (e *Editor) load() error {
 		return err
 	}
 	e.symbols = make([]elf.Sym64, e.headers[e.symtab].Size/symbolSize)
-	return e.readAt(e.headers[e.symtab].Off, e.symbols)
+	return errors.Join(e.readAt(e.headers[e.symtab].Off, e.symbols), e.loadWideSections())
 }
 
 func (e *Editor) readAt(offset uint64, value any) error {
@@ -80,6 +83,20 @@ func (e *Editor) readAt(offset uint64, value any) error {
 // Section returns the index of the named section, or 0.
 func (e *Editor) Section(name string) int {
 	return max(0, slices.IndexFunc(e.elf.Sections, func(s *elf.Section) bool { return s.Name == name }))
+}
+
+// Names returns the names of all sections, and of the symbols that the object needs from others.
+func (e *Editor) Names() []string {
+	var names []string
+	for _, section := range e.elf.Sections {
+		names = append(names, section.Name)
+	}
+	for _, symbol := range e.original {
+		if symbol.Section == elf.SHN_UNDEF {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
 }
 
 // Has reports whether the name of any symbol starts with prefix.
@@ -105,17 +122,20 @@ func (e *Editor) addString(table int, text string) uint32 {
 
 // AddSymbol adds a hidden global symbol and returns its index. In section 0 it is undefined.
 func (e *Editor) AddSymbol(name string, section int, offset uint64) uint32 {
-	symbol := elf.Sym64{
+	return e.addSymbol(elf.Sym64{
 		Name: e.addString(int(e.headers[e.symtab].Link), name), Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE),
-		Other: uint8(elf.STV_HIDDEN), Shndx: uint16(section), Value: offset,
-	}
-	// An object with very many sections keeps the indices in a second table, one entry per symbol.
-	if wide := slices.IndexFunc(e.headers, func(h elf.Section64) bool { return h.Type == uint32(elf.SHT_SYMTAB_SHNDX) }); wide >= 0 {
+		Other: uint8(elf.STV_HIDDEN), Value: offset,
+	}, section)
+}
+
+func (e *Editor) addSymbol(symbol elf.Sym64, section int) uint32 {
+	symbol.Shndx = uint16(section)
+	if e.wideTable >= 0 {
 		index := 0
 		if section >= int(elf.SHN_LORESERVE) {
 			symbol.Shndx, index = uint16(elf.SHN_XINDEX), section
 		}
-		e.appended[wide] = le.AppendUint32(e.appended[wide], uint32(index))
+		e.appended[e.wideTable] = le.AppendUint32(e.appended[e.wideTable], uint32(index))
 	}
 	e.symbols = append(e.symbols, symbol)
 	return uint32(len(e.symbols) - 1)
@@ -177,6 +197,13 @@ func (e *Editor) save() error {
 		header.Size = uint64(written)
 		end = header.Off + header.Size
 	}
+	if count := len(e.headers); count > len(e.elf.Sections) {
+		e.header.Shoff, e.header.Shnum = align(end), uint16(count)
+		if count >= int(elf.SHN_LORESERVE) {
+			e.header.Shnum, e.headers[0].Size = 0, uint64(count)
+		}
+	}
+	_, headerErr := e.file.WriteAt(encode(e.header), 0)
 	_, err = e.file.WriteAt(encode(e.headers), int64(e.header.Shoff))
-	return err
+	return errors.Join(headerErr, err)
 }

@@ -1,0 +1,7 @@
+void One();
+void Two();
+
+int main() {
+  One();
+  Two();
+}
