@@ -8,21 +8,29 @@ import (
 	"testing"
 )
 
-// Driver runs the pair's plain nvcc or clang++ in dir, without Bazel, and must succeed. It adds only what the
-// driver needs to find the toolkit and to behave alike in every version.
+// Driver runs DriverCommand, which must succeed.
 func (p Pair) Driver(t testing.TB, dir string, args ...string) {
 	t.Helper()
-	if p.Compiler == "nvcc" {
-		Exec(t, dir, filepath.Join(p.Toolkit(t), "bin", "nvcc"), args...)
-		return
+	cmd := p.DriverCommand(t, dir, args...)
+	Exec(t, dir, cmd.Path, cmd.Args[1:]...)
+}
+
+// DriverCommand runs the pair's plain nvcc or clang++ in dir, without Bazel. It adds only what the
+// driver needs to find the toolkit and to behave alike in every version.
+func (p Pair) DriverCommand(t testing.TB, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(filepath.Join(p.Toolkit(t), "bin", "nvcc"), args...)
+	if p.Compiler == "clang" {
+		target := p.TargetDir(t)
+		cmd = exec.Command(p.ClangPath(t), slices.Concat([]string{
+			"--cuda-path=" + target, "-isystem", filepath.Join(target, "include", "cccl"),
+			// conda keeps ptxas and fatbinary outside the directory that has the headers.
+			"-B" + filepath.Join(p.Toolkit(t), "bin"),
+			"-Wno-unknown-cuda-version", "--no-offload-new-driver",
+		}, args)...)
 	}
-	target := p.TargetDir(t)
-	Exec(t, dir, p.ClangPath(t), slices.Concat([]string{
-		"--cuda-path=" + target, "-isystem", filepath.Join(target, "include", "cccl"),
-		// conda keeps ptxas and fatbinary outside the directory that has the headers.
-		"-B" + filepath.Join(p.Toolkit(t), "bin"),
-		"-Wno-unknown-cuda-version", "--no-offload-new-driver",
-	}, args)...)
+	cmd.Dir = dir
+	return cmd
 }
 
 // Link links objects with the host's g++ against the pair's shared runtime.
