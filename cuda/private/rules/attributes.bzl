@@ -60,8 +60,8 @@ COMPILE_ATTRS = HEADER_ATTRS | SHARED_ATTRS | {
     "local_defines": attr.string_list(doc = "Macros for this target only, on host and device."),
     "local_includes": attr.string_list(doc = "Include directories, relative to the package, for this target only."),
     "precompiled_header": attr.label(
-        doc = """A header that is included ahead of each CUDA source, as `-include` does. Under clang it is parsed once for each side and
-arch, and not again for each source.""",
+        doc = """A header that is included ahead of each CUDA source, as `-include` does. Under clang the device side of each
+source is spared parsing it. The program and its errors are the same either way.""",
         allow_single_file = [".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".cuhpp"],
     ),
     "ptxasopts": attr.string_list(doc = "Options for ptxas."),

@@ -58,8 +58,8 @@ func rewriteStub(d backend.Device, raw string) error {
 		if line == `#include "`+fatbinInclude+"\"\n" {
 			includes, line = true, wrapper(d)
 		}
-		// A device link registers when its last source has arrived, which must be before any static initialiser launches.
-		if d.Step.GetRelocatable() && strings.HasPrefix(line, "static void __sti____cudaRegisterAll(void) __attribute__") {
+		// A static initialiser of another source may launch a kernel of this one.
+		if strings.HasPrefix(line, "static void __sti____cudaRegisterAll(void) __attribute__") {
 			line = strings.Replace(line, "__constructor__", "__constructor__("+elfobj.EarlyPriority+")", 1)
 		}
 		registers = registers || strings.Contains(line, "__sti____cudaRegisterAll(void)") && strings.HasSuffix(line, "}\n")
