@@ -3,9 +3,9 @@
 visibility("//cuda/...")
 
 def requires_cuda():
-    """Makes Bazel skip a target when CUDA is disabled, or when no toolkit is found.
+    """Makes Bazel skip a target when CUDA is disabled, when no toolkit is found, or on a platform such as macOS or Windows.
 
-    The `cuda_*` rules are skipped by themselves when CUDA is disabled. Without a toolkit they fail, and say what to set.
+    The `cuda_*` rules are skipped by themselves when CUDA is disabled. In the other cases they fail, and say what to set.
 
     Returns:
       A value for `target_compatible_with`.

@@ -4,17 +4,23 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
+	"github.com/rules-fatbin/rules_fatbin/e2e/internal/mirror"
 )
 
 func (h *hermetic) testDownload(t *testing.T) {
 	bazel := h.bazel(h.first, harness.NVCC13)
 	bazel.Build(t, "//hermetic:all", harness.Flag("enable", "False"))
-	harness.ExpectEqual(t, "fetched with CUDA disabled", h.mirror.Fetched(), nil)
+	for _, platform := range []string{"mac", "windows"} {
+		output := bazel.Build(t, "//hermetic:optional", "--skip_incompatible_explicit_targets", "--platforms=//hermetic/toolchains:"+platform).Output
+		harness.ExpectText(t, output, "//hermetic:optional was skipped")
+	}
+	harness.ExpectEqual(t, "fetched with CUDA disabled, or for other systems", h.mirror.Fetched(), nil)
 
 	// With no flag the newest wins. Its mirror has nothing, so NVIDIA's URL is next, which the downloader rewrites.
 	t.Cleanup(func() { _ = os.Remove(h.first.Path("MODULE.bazel.lock")) })
@@ -28,10 +34,40 @@ func (h *hermetic) testDownload(t *testing.T) {
 		t.Errorf("the lockfile has an entry for the extension:\n%s", lock)
 	}
 
-	expectRuntime(t, h.bazel(h.first, harness.NVCC12, harness.Flag("version", "12.9.1")).Build(t, "//hermetic:whole"), "runtime 12090")
+	expectRuntime(t, h.bazel(h.first, harness.NVCC12, harness.Flag("version", "12.9.1"), resetFlagsForTools).Build(t, "//hermetic:whole"), "runtime 12090")
 	harness.ExpectEqual(t, "fetched for CUDA 12", h.mirror.Fetched(), []string{
 		"cuda_cccl/linux-x86_64", "cuda_cudart/linux-x86_64", "cuda_nvcc/linux-x86_64", "redistrib_12.9.1.json",
 	})
+
+	h.first.WriteFiles(t, "all_headers", `
+-- BUILD.bazel --
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+cc_library(name = "ours", srcs = ["ours.cc"], deps = ["@cuda//:cuda_headers"])
+cc_library(name = "xla", srcs = ["xla.cc"], deps = ["@local_config_cuda//cuda:cuda_headers"])
+-- ours.cc --
+#include <curand.h>
+-- xla.cc --
+#include "third_party/gpus/cuda/include/curand.h"
+`)
+	h.bazel(h.first, harness.NVCC12, harness.Flag("version", "12.9.1"), resetFlagsForTools).Build(t, "//all_headers:all")
+	harness.ExpectEqual(t, "fetched for cuda_headers", h.mirror.Fetched(), []string{"libcurand/linux-x86_64"})
+}
+
+// testSharedRepositories has two output bases take turns with a cache of unpacked repositories, and none of archives.
+func (h *hermetic) testSharedRepositories(t *testing.T) {
+	driver, release := t.TempDir(), mirror.Release{}
+	writeTestFile(t, filepath.Join(driver, "lib/libcuda.so.580.1"), "")
+	h.pack(t, release, driver, "nvidia_driver", "580.1", "lib")
+	h.pack(t, release, harness.NVCC13.TargetDir(t), "cuda_cudart", "13.0.8", "include/cuda.h")
+	module := h.module + fmt.Sprintf(`cuda.redist_json(version = "13.0.8", sha256 = %q)`, h.mirror.Publish(t, "13.0.8", release))
+	cache := "--repo_contents_cache=" + t.TempDir()
+	for i, w := range []*harness.Workspace{h.first, h.second} {
+		useModule(t, w, module)
+		h.mirror.Fetched()
+		h.bazel(w, harness.NVCC13, cache).Build(t, "@cuda//:compat_all_files", "@cuda//:cuda.h")
+		harness.ReadFile(t, w.OutputBase, "external/rules_fatbin++toolchain+cuda_13_0_8_compat_linux_x86_64/compat/libcuda.so.1")
+		harness.ExpectEqual(t, fmt.Sprint("downloads of output base ", i), len(h.mirror.Fetched()), 3*(1-i))
+	}
 }
 
 func expectRuntime(t *testing.T, build *harness.Build, want string) {

@@ -27,7 +27,7 @@ type hermetic struct {
 const hermeticTags = `
 cuda.redist_json(version = "13.3.0", urls = ["%s"])
 cuda.redist_json(urls = ["%s"], sha256 = "%s")
-cuda.redist_json(version = "12.7.0")
+cuda.redist_json(version = "12.7.0", platforms = ["linux-x86_64", "windows-arm64", "windows-x86_64"])
 local = use_repo_rule("@bazel_tools//tools/build_defs/repo:local.bzl", "new_local_repository")
 local(name = "clang", path = "%s", build_file_content = 'filegroup(name = "clang", srcs = glob(["**"]), visibility = ["//visibility:public"])')
 local(name = "cross_gcc", path = "%s", build_file_content = 'filegroup(name = "files", srcs = glob(["usr/**"]), visibility = ["//visibility:public"])')
@@ -49,6 +49,7 @@ func TestHermetic(t *testing.T) {
 	t.Run("components", h.testComponents)
 	t.Run("libraries", h.testLibraries)
 	t.Run("programs", h.testPrograms)
+	t.Run("shared", h.testSharedRepositories)
 	t.Run("pinned", h.testPinnedManifests)
 }
 
@@ -68,7 +69,7 @@ func newHermetic(t *testing.T) *hermetic {
 	h.mirror.Publish(t, "13.3.0", renamed)
 
 	h.downloaderConfig = filepath.Join(t.TempDir(), "downloader.cfg")
-	writeTestFile(t, h.downloaderConfig, "rewrite developer.download.nvidia.com/compute/(?:cuda|cudnn)/redist/(.*) "+h.mirror.URL("$1")+"\nallow 127.0.0.1\nblock *\n")
+	writeTestFile(t, h.downloaderConfig, "rewrite developer.download.nvidia.com/compute/(?:cuda|cudnn|nccl|nvidia-driver)/redist/(.*) "+h.mirror.URL("$1")+"\nallow 127.0.0.1\nblock *\n")
 	for _, name := range []string{"clang", "clang++", "nvcc", "ptxas"} {
 		writeTestFile(t, filepath.Join(h.decoys, name), "#!/bin/sh\necho 'a decoy ran' >&2\nexit 1\n")
 	}

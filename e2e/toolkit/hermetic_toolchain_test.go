@@ -16,6 +16,7 @@ import (
 
 var crossFlags = []string{
 	"--platforms=//hermetic/toolchains:aarch64", "--extra_toolchains=//hermetic/toolchains:cross", harness.Flag("version", "12.9"), declaredClang,
+	resetFlagsForTools,
 }
 
 var toolkitInput = regexp.MustCompile(`^external/[^/]*_linux_(\w+)/(\w+)/`)

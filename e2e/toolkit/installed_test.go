@@ -23,10 +23,20 @@ func TestToolkitLibraries(t *testing.T) {
 	bazel := installedBazel(t, harness.NVCC13, harness.Installed(t, "cuda-13.0-full"), "--extra_toolchains=@cuda//toolchain:nvcc-local-toolchain")
 	program := bazel.Build(t, "//hermetic/libraries").File(t, "//hermetic/libraries")
 	harness.ExpectText(t, harness.Exec(t, t.TempDir(), program), "cublas 13, cublasLt 13, PTX compiler 13", ".entry made_at_run_time")
+	harness.ExpectText(t, linkOf(t, bazel, "@cuda//:cublaslt"), "libnvrtc.so.13")
+	harness.ExpectText(t, linkOf(t, bazel, "@cuda//:cuda_runtime"), "-ldl -lpthread -lrt")
 
 	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "--keep_going", "@cuda//:nccl", "@cuda//:cublas_static"),
 		"@cuda//:nccl is not installed", "lacks libnccl.so, nccl.h", "lacks libcublas_static.a")
-	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:tools", harness.Flag("version", "12.9")), "the installed toolkit is 13.0")
+	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "//hermetic:scale", resetFlagsForTools, harness.Flag("version", "12.9")), "the installed toolkit is 13.0")
+}
+
+// linkOf gives the command that links a program over a library.
+func linkOf(t *testing.T, bazel harness.Bazel, library string) string {
+	t.Helper()
+	bazel.Workspace.Write(t, "over_library/BUILD.bazel", `load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+cc_binary(name = "program", deps = ["`+library+`"])`)
+	return strings.Join(bazel.Aquery(t, `mnemonic("CppLink", //over_library:program)`)[0].Args, " ")
 }
 
 // The names that BUILD files written for rules_cuda may use.
@@ -34,7 +44,8 @@ const rulesCUDATargets = `bin2c cccl_headers cicc compiler_deps compiler_root cr
 cuda_all_files cuda_headers cuda_license cuda_runtime cuda_runtime_static cudadevrt_lib cudart_headers cufft cufft_static cufile culibos_a
 cupti curand cusolver cusparse fatbinary libcudacxx libdevice libdevice.10.bc link.stub no_cuda_runtime npp nppc nppi nppial nppicc nppidei
 nppif nppig nppim nppist nppisu nppitc npps nvcc nvjitlink nvjitlink_static nvjpeg nvjpeg_static nvlink nvml nvperf_host nvperf_target
-nvptxcompiler nvrtc nvtx nvtx3 ptxas thrust valid_toolchain_found`
+nvptxcompiler nvrtc nvtx nvtx3 ptxas thrust valid_toolchain_found
+compute_sanitizer_bin compute_sanitizer_files cuda.h sanitizer_all_files sanitizer_headers sanitizer_license`
 
 // Each target either works or says what it lacks.
 func TestToolkitTargets(t *testing.T) {
@@ -50,7 +61,7 @@ func TestToolkitTargets(t *testing.T) {
 		}
 	}
 	harness.ExpectText(t, output, "@cuda//:cufft is not installed")
-	for _, name := range []string{"cublas", "cuda", "cuda_all_files", "curand", "link.stub", "ptxas", "thrust"} {
+	for _, name := range []string{"cublas", "cuda", "cuda.h", "cuda_all_files", "curand", "link.stub", "ptxas", "thrust"} {
 		if strings.Contains(output, "@cuda//:"+name+" is not installed") {
 			t.Errorf("%s is installed, but:\n%s", name, output)
 		}
@@ -123,9 +134,12 @@ func TestToolkitInDebianLayout(t *testing.T) {
 	harness.ExpectText(t, strings.Join(bazel.Aquery(t, `mnemonic("CudaPreprocess", //hermetic:scale)`)[0].Inputs, " "), "/include/cuda_new.h")
 
 	bazel.BuildFails(t, "--nobuild", "@cuda//:nccl")
-	writeTestFile(t, filepath.Join(usr, "include/nccl.h"), "")
-	linkTestFile(t, filepath.Join(harness.NVCC12.TargetDir(t), "lib/libcudart.so"), filepath.Join(usr, "lib/libnccl.so.2"))
+	for _, file := range strings.Fields(`include/nccl.h lib/libnccl.so.2 include/cufft.h lib/libcufft.so.11 include/nvJitLink.h lib/libnvJitLink.so.12
+		include/nvrtc.h lib/libnvrtc.so.12 lib/libnvrtc-builtins.so.12.9`) {
+		writeTestFile(t, filepath.Join(usr, file), "")
+	}
 	bazel.Build(t, "@cuda//:nccl")
+	harness.ExpectText(t, linkOf(t, bazel, "@cuda//:cufft"), "libnvJitLink.so.12", "libnvrtc.so.12")
 
 	harness.Exec(t, usr, "rm", "-r", "bin", "include", "lib")
 	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:nccl"), "No usable CUDA toolkit was found")

@@ -54,12 +54,18 @@ cuda.library(name = "cutensor", version = "2.3.0", urls = [%[6]q])
 
 	// Its device code is called, and nothing but the dependency asks for a link of it.
 	program := bazel.Build(t, "//hermetic/products:shmem").File(t, "//hermetic/products:shmem")
-	harness.ExpectText(t, harness.Exec(t, "", "find", program+".runfiles/"), "cuda_toolkit/nvshmem_bootstrap_uid.so.3", "cuda_toolkit/libnvshmem_host.so.3")
+	harness.ExpectText(t, harness.Exec(t, "", "find", program+".runfiles/"), "cuda_toolkit/nvshmem_bootstrap_uid.so.3", "cuda_toolkit/libnvshmem_host.so.3", "cuda_toolkit/libnccl.so.2")
 
 	older := h.bazel(h.first, harness.NVCC12, "--repo_env=CUDA_PATH="+harness.NVCC12.Toolkit(t))
 	harness.ExpectText(t, older.BuildFails(t, "--nobuild", "--keep_going", "@cuda//:cudnn", "@cuda//:nccl"),
 		"There is no cudnn for CUDA 12.9 on linux-x86_64. Its cuda.library has cuda13 on linux-sbsa, cuda11 on linux-x86_64, cuda13 on linux-x86_64.",
 		"There is no nccl for CUDA 12.9 on linux-x86_64. Its cuda.library has cuda12 on linux-sbsa, cuda13 on linux-x86_64.")
+
+	// NCCL has a manifest for each CUDA version, which only its name shows.
+	h.mirror.Publish(t, "2.27.3-cuda13.3", mirror.Release{"nccl": {"linux-x86_64": nccl}})
+	h.first.Write(t, "MODULE.bazel", h.module+`cuda.library(name = "nccl", version = "2.27.3-cuda13.3")`)
+	harness.ExpectText(t, linkOf(t, bazel, "@cuda//:nccl"), "libnccl.so.2")
+	harness.ExpectText(t, older.BuildFails(t, "--nobuild", "@cuda//:nccl"), "There is no nccl for CUDA 12.9")
 
 	h.first.Write(t, "MODULE.bazel", h.module+`cuda.library(name = "tensorrt", version = "10.13.3")`)
 	harness.ExpectText(t, bazel.BuildFails(t, "--nobuild", "@cuda//:tensorrt"), "has no manifest at NVIDIA's site", "platform, cuda, urls and sha256")
@@ -87,6 +93,17 @@ func (h *hermetic) testPrograms(t *testing.T) {
 	// Without a GPU the tool can only say that it saw no call.
 	output := bazel.Try(t, "test", "//hermetic:whole", "--run_under=@cuda//:compute-sanitizer", "--test_output=all").Output
 	harness.ExpectText(t, output, "========= COMPUTE-SANITIZER")
+
+	files := bazel.Run(t, "cquery", "--output=files", "@cuda//:compute_sanitizer_files").Stdout
+	harness.ExpectText(t, files, "compute-sanitizer/compute-sanitizer\n", "libsanitizer-collection.so")
+
+	// From CUDA 13.4 only the driver's own manifest has it.
+	compat := h.pack(t, mirror.Release{}, driver, "cuda_compat", "620.1.1_cuda13.0", "lib")
+	h.mirror.PublishLibrary(t, "cuda_compat", "620.1.1", map[string]mirror.Archive{"linux-x86_64/cuda13.0": compat})
+	h.first.Write(t, "MODULE.bazel", h.first.Read(t, "MODULE.bazel")+"\n"+`cuda.library(name = "cuda_compat", version = "620.1.1")`)
+	h.mirror.Fetched()
+	harness.ExpectText(t, linkOf(t, bazel, "@cuda//:cuda_compat"), "libcuda.so.1")
+	harness.ExpectEqual(t, "fetched", h.mirror.Fetched(), []string{"cuda_compat/linux-x86_64", "redistrib_620.1.1.json"})
 
 	installed := h.bazel(h.first, harness.NVCC13, "--repo_env=CUDA_PATH="+harness.NVCC13.Toolkit(t))
 	h.first.Write(t, "MODULE.bazel", h.module)

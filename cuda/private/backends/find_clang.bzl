@@ -66,6 +66,10 @@ def find_clang(ctx):
     """
     if _DefaultClangInfo not in ctx.attr.clang:
         return _clang_of_target(ctx.attr.clang)
+
+    # The flag was reset on the way to `clang`, so it is read in the toolchain's own configuration.
+    if ctx.files._clang_flag:
+        return _clang_of_target(ctx.attr._clang_flag)
     default = ctx.attr.clang[_DefaultClangInfo]
     found = default.prefer_cc_toolchain and _clang_of_cc_toolchain(ctx, find_cc_toolchain(ctx), default.system_files)
     if found:

@@ -1,7 +1,5 @@
 """The programs of a toolkit."""
 
-load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-
 visibility("//cuda/...")
 
 TOOL_NAMES = ["cicc", "cudafe", "fatbinary", "libdevice", "libnvvm", "nvcc", "nvlink", "ptxas"]
@@ -11,19 +9,16 @@ ToolsInfo = provider(
     fields = {name: "File" for name in TOOL_NAMES} | {
         "archs": "list of str: the real archs that it supports, oldest first",
         "default_arch": "str: the oldest that it does not deprecate",
+        "installed": "bool: whether the flag `version` cannot change it",
         "nvdisasm": "File, or None",
         "version": "str: such as 13.0.88",
     },
 )
 
 def _cuda_tools_impl(ctx):
-    wanted = ctx.attr._version[BuildSettingInfo].value
-    if ctx.attr.installed and wanted and wanted.split(".")[:2] != ctx.attr.version.split(".")[:2]:
-        fail(("--@rules_fatbin//cuda:version is \"{}\", and the installed toolkit is {}. Drop the flag, point CUDA_PATH at " +
-              "that version, or download it with cuda.redist_json.").format(wanted, ctx.attr.version))
     files = {name: getattr(ctx.file, name) for name in TOOL_NAMES}
     files["nvdisasm"] = ctx.files.nvdisasm[0] if ctx.files.nvdisasm else None
-    return [ToolsInfo(archs = ctx.attr.archs, default_arch = ctx.attr.default_arch, version = ctx.attr.version, **files)]
+    return [ToolsInfo(archs = ctx.attr.archs, default_arch = ctx.attr.default_arch, installed = ctx.attr.installed, version = ctx.attr.version, **files)]
 
 cuda_tools = rule(
     doc = "The programs of one toolkit. Each is a single file, so that an action takes only those that it runs. " +
@@ -35,6 +30,5 @@ cuda_tools = rule(
         "installed": attr.bool(doc = "Whether to fail when `--@rules_fatbin//cuda:version` names another version."),
         "nvdisasm": attr.label(doc = "That program, if the toolkit has it. Only the output group `sass` needs it.", allow_files = True),
         "version": attr.string(doc = "Such as `13.0.88`.", mandatory = True),
-        "_version": attr.label(default = "//cuda:version"),
     },
 )

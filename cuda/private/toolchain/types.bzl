@@ -18,5 +18,6 @@ def find_cuda_toolchain(ctx):
     """Returns the CUDA toolchain of a rule that lists `TOOLCHAINS`."""
     if not has_toolchains(ctx):
         refuse(ctx, "rules_fatbin builds only on Linux and for Linux, not Windows or macOS. " +
-                    "Choose Linux platforms, or skip CUDA targets with --@rules_fatbin//cuda:enable=False.")
+                    "Choose Linux platforms, give the target target_compatible_with = requires_cuda(), " +
+                    "or skip all CUDA targets with --@rules_fatbin//cuda:enable=False.")
     return ctx.toolchains[CUDA_TOOLCHAIN_TYPE]

@@ -17,13 +17,16 @@ _LIBRARY_KEYS = {name: "lib" + name for name in "cublas cufft cufile curand cuso
     "profiler_api": "cuda_profiler_api",
 }
 
+# The components that `cuda_headers` and `cuda_all_files` add to the compiler and the runtime.
+TOOLKIT_LIBRARIES = list(_LIBRARY_KEYS)
+
 COMPONENTS = {name: _component([key], first_header(name)) for name, key in _LIBRARY_KEYS.items()} | {
     name: _component([], first_header(name))
     for name in PRODUCT_HEADERS
 } | {
     "cccl": _component(["cccl", "cuda_cccl"], "nv/target"),
     # Where NVIDIA packs no forward-compatibility driver by itself, the same libraries are in the whole driver's archive.
-    "compat": _component(["cuda_compat", "nvidia_driver"]),
+    "compat": _component(["cuda_compat", "cuda_compat_orin", "nvidia_driver"]),
     "crt": _component(["cuda_crt"], "crt/host_config.h"),
     "cudart": _component(["cuda_cudart"], "cuda_runtime.h"),
     "culibos": _component(["cuda_culibos"]),
@@ -76,12 +79,19 @@ TARGETS = {name: each.component for name, each in (LIBRARIES | RUNNABLE).items()
     for library in LIBRARIES.values()
     for name in library.loads
 } | {
+    "compute_sanitizer_bin": "sanitizer",
+    "compute_sanitizer_files": "sanitizer",
+    "cuda.h": "cudart",
     "cuda_compat": "compat",
     "nvdisasm" + IF_PRESENT: "nvdisasm",
 } | {
     component + suffix: component
     for component in COMPONENTS
     for suffix in ["_all_files", "_headers", "_license"]
+} | {
+    component + suffix + IF_PRESENT: component
+    for component in TOOLKIT_LIBRARIES
+    for suffix in ["_all_files", "_headers"]
 }
 
 # The platforms of NVIDIA's manifests that actions can run on and build for.

@@ -1,6 +1,7 @@
 """The SHA-256 digests of NVIDIA's CUDA manifests.
 
-A version is here only if two projects publish the same digest for it: google-ml-infra/rules_ml_toolchain and hermeticbuild/cuda-toolkit.
+google-ml-infra/rules_ml_toolchain publishes each of these, and hermeticbuild/cuda-toolkit all but 12.8.2, 12.9.2, 13.0.3, 13.1.2 and
+those after 13.2.0. A wrong one could only make a download fail.
 """
 
 visibility("//cuda/...")
@@ -20,12 +21,18 @@ MANIFEST_DIGESTS = {
     "12.6.3": "9c598598457a6463eb92889080c16b2b9dc04150e501b8bfc1536d403ba70aaf",
     "12.8.0": "daa0d766b36feaa933592162c27be5fb63b68fc547ca6886c160a35d96ee8891",
     "12.8.1": "249e28a83008d711d5f72880541c8be6253f6d61608461de4fcb715554a6cf17",
+    "12.8.2": "bbf0798e9aabdd6887b429f0d1ff27412bca2ead081f898a18f0381cd8cb7359",
     "12.9.0": "4e4e17a12adcf8cac40b990e1618406cd7ad52da1817819166af28a9dfe21d4a",
     "12.9.1": "8335301010b0023ee1ff61eb11e2600ca62002d76780de4089011ad77e0c7630",
+    "12.9.2": "236b051e6c7915a31ed9da369ea74ddb5b0fbf77eb1dffc10640e7ce6ed10257",
     "13.0.0": "fe6a86b54450d03ae709123a52717870c49046d65d45303ce585c7aa8a83a217",
     "13.0.1": "9c494bc13b34e8fbcad083a6486d185b0906068b821722502edf9d0e3bd14096",
     "13.0.2": "fce66717a81c510ffeb89ecc3e79849ab34af3b80139f750876d9033e31d71c2",
+    "13.0.3": "d73344990be5d826cf6eedc5495c858eb5923e5ffe7ede7fd6ebdd7be928ffc9",
     "13.1.0": "55304d9d831bb095d9594aab276f96d2f0e30919f4cc1b3f6ca78cdb5f643e11",
     "13.1.1": "97cf605ccc4751825b1865f4af571c9b50dd29ffd13e9a38b296a9ecb1f0d422",
+    "13.1.2": "33001778b29e0ad294d97eed123f2aec99a15403e8505eef43a86cdcdd6ef583",
     "13.2.0": "8ce26ee1cb7ff13286f20dd2c6efbe268776bb13d71108c69cd04453b9d85d2b",
+    "13.2.1": "a4cd46534f04a2be56e57a0300012b584276e8783333663ee56c9e8457a02783",
+    "13.3.0": "507eddaab1360336bc0fe17b77552e0b7dfe1e74da888671c3a2f5fad7775db1",
 }

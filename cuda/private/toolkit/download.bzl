@@ -25,6 +25,17 @@ def _failure(what, urls, digest, more):
         cause += ". Bazel does not try an http:// address unless you give a sha256"
     return "Cannot download {} from {}: {}. Bazel's warnings above say which. {}".format(what, ", ".join(urls), cause, more)
 
+def reproducible(rctx, download):
+    """Returns what lets Bazel 8.3 or later share the repository among output bases, if a digest pins the download."""
+    is_pinned = download.get("sha256") or download.get("integrity")
+    return rctx.repo_metadata(reproducible = True) if is_pinned and hasattr(rctx, "repo_metadata") else None
+
+def link_within(rctx, target, link):
+    """Makes a relative link. Those of `rctx.symlink` are absolute, and would break when Bazel moves the repository to its cache."""
+    result = rctx.execute(["ln", "-s", target, link])
+    if result.return_code:
+        fail("Cannot make the link {}: {}".format(link, result.stderr))
+
 def _manifest_impl(rctx):
     attr = rctx.attr
     what = "the manifest of {} {}".format(attr.product, attr.version)
@@ -38,6 +49,7 @@ def _manifest_impl(rctx):
         # buildifier: disable=print
         print("warning: nothing pins {}, so its files could change unnoticed. Add sha256 = \"{}\" to its {}.".format(what, result.sha256, attr.tag))
     rctx.file("BUILD.bazel", "exports_files([{}])\n".format(repr(_MANIFEST)))
+    return reproducible(rctx, {"integrity": attr.integrity, "sha256": attr.sha256})
 
 manifest = repository_rule(
     doc = "One of NVIDIA's redistrib_X.Y.Z.json files.",
@@ -51,15 +63,20 @@ manifest = repository_rule(
     },
 )
 
-def _arrange_driver(rctx):
-    """Makes compat/ look the same whichever archive the driver came in."""
+def arrange_driver(rctx):
+    """Makes compat/ look the same whichever archive the driver came in.
+
+    Args:
+      rctx: The repository rule's context.
+    """
     if rctx.path("compat").exists or not rctx.path("lib").exists:
         return
+    rctx.file("compat/.keep")
     for entry in rctx.path("lib").readdir():
         stem, _, version = entry.basename.partition(".so.")
         link = "compat/{}.so.{}".format(stem, _DRIVER_SONAMES.get(stem, version))
         if version and not rctx.path(link).exists:
-            rctx.symlink(entry, link)
+            link_within(rctx, "../lib/" + entry.basename, link)
 
 def extract(rctx, *, what, advice, urls, strip_prefix, sha256, integrity = ""):
     """Unpacks an archive into the repository, and returns what went wrong or None."""
@@ -97,11 +114,11 @@ def _unpack(rctx, *, version, **archive):
         # Every build asks for this one, in case the output group `sass` is wanted, and a mirror need not have it.
         # buildifier: disable=canonical-repository
         write_unavailable(rctx, "{} To try again, run `bazel fetch --force --repo=@@{}`.".format(failure, rctx.name))
-        return
+        return None
     if failure:
         fail(failure)
     if rctx.attr.component == "compat":
-        _arrange_driver(rctx)
+        arrange_driver(rctx)
     facts = None
     if rctx.path("bin/nvcc").exists:
         probed, problem = probe(rctx, rctx.path("bin/nvcc"), rctx.path("bin/ptxas"))
@@ -110,6 +127,7 @@ def _unpack(rctx, *, version, **archive):
             fail("Cannot tell what {} supports: {} Give its cuda.component a version, of 12.0 or later.".format(archive["what"], problem))
         note_if_newer(facts["version"], probed = bool(probed))
     rctx.file("BUILD.bazel", toolkit_build_file({"advice": archive["advice"], "what": archive["what"]}, facts))
+    return reproducible(rctx, archive)
 
 def _find_archive(rctx):
     """Returns the component's entry in the manifest and what `listed_archive` does, or what is wrong."""
@@ -134,10 +152,12 @@ def _find_archive(rctx):
 def _manifest_component_impl(rctx):
     entry, archive, problem = _find_archive(rctx)
     if problem:
+        if rctx.attr.component == "compat":
+            problem += " From CUDA 13.4 it is in the driver's manifests: add cuda.library(name = \"cuda_compat\", version = DRIVER_VERSION)."
         write_unavailable(rctx, "The manifest of CUDA {} {}".format(rctx.attr.version, problem))
-        return
+        return None
     what = "{} of CUDA {} for {}".format(rctx.attr.component, rctx.attr.version, rctx.attr.platform)
-    _unpack(rctx, what = what, version = entry.get("version", rctx.attr.version), **archive)
+    return _unpack(rctx, what = what, version = entry.get("version", rctx.attr.version), **archive)
 
 manifest_component = repository_rule(
     doc = "A component that a manifest lists.",
@@ -152,7 +172,7 @@ manifest_component = repository_rule(
 )
 
 def _archive_component_impl(rctx):
-    _unpack(
+    return _unpack(
         rctx,
         what = "the cuda.component \"{}\"".format(rctx.attr.tag_name),
         advice = "Check its urls, digest and strip_prefix.",

@@ -5,7 +5,7 @@ no network, so it adds nothing to a lockfile. It does not fail: a mistake in a t
 """
 
 load(":clang.bzl", "installed_clang")
-load(":components.bzl", "COMPONENTS", "FORMER_HOMES", "PLATFORMS")
+load(":components.bzl", "COMPONENTS", "FORMER_HOMES", "PLATFORMS", "TARGETS")
 load(":digests.bzl", "MANIFEST_DIGESTS")
 load(":download.bzl", "archive_component", "manifest", "manifest_component")
 load(":gpus.bzl", "host_gpus")
@@ -43,7 +43,7 @@ def _declare_manifests(module_ctx, tags, problems):
     for tag in tags:
         source = _manifest_source(module_ctx, tag)
         version = source["version"]
-        problems += _unknown("cuda.redist_json's platforms", tag.platforms, PLATFORMS + ["windows-x86_64"])
+        problems += _unknown("cuda.redist_json's platforms", [each for each in tag.platforms if not each.startswith("windows-")], PLATFORMS)
         problems += _unknown("cuda.redist_json's components", tag.components, COMPONENTS)
         if not version_key(version):
             problems.append("cuda.redist_json's version is \"{}\". Give it one such as \"13.0.2\".".format(version))
@@ -99,15 +99,16 @@ def _declare_libraries(module_ctx, toolkits, mapping, problems):
     for module in module_ctx.modules:
         own = {tag.name: [each for each in module.tags.library if each.name == tag.name] for tag in module.tags.library}
         by_name = own | by_name
-        problems += ["\"{}\" is both a cuda.library and in components_mapping. Keep one.".format(name) for name in own if name in mapping and module.is_root]
+        problems += ["\"{}\" is both a cuda.library and in components_mapping. Keep one.".format(name) for name in own if TARGETS.get(name) in mapping and module.is_root]
     installed = "@{}//:toolkit.json".format(_repository(INSTALLED, host_platform(module_ctx.os)))
     for name, tags in by_name.items():
         sources = declare_sources(tags, problems)
+        component = TARGETS.get(name, name)
         for version, toolkit in toolkits.items():
             for platform, repositories in toolkit.items():
-                repositories[name] = _repository(version, name, platform)
+                repositories[component] = _repository(version, name, platform)
                 chosen_by = {"installed": installed} if version == INSTALLED else {"toolkit_version": version}
-                product_archive(name = repositories[name], platform = platform, **(sources | chosen_by))
+                product_archive(name = repositories[component], platform = platform, **(sources | chosen_by))
 
 def _toolkit_tag(name, toolkit_path):
     return struct(components_mapping = {}, name = name, nvcc_version = "", toolkit_path = toolkit_path, version = "")

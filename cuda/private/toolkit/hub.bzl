@@ -1,14 +1,17 @@
 """The repository `@cuda`. It reads nothing and downloads nothing, so it cannot fail to fetch."""
 
+load(":releases.bzl", "version_spellings")
+
 visibility("//cuda/...")
 
 _BUILD = """\
 load("@bazel_skylib//rules:common_settings.bzl", "bool_setting")
 load({hub_targets}, "hub_targets")
+load(":spellings.bzl", "VERSION_SPELLINGS")
 
 package(default_visibility = ["//visibility:public"])
 
-hub_targets(name = "cuda_headers", toolkits = {toolkits}, problem = {problem})
+hub_targets(name = "core_headers", toolkits = {toolkits}, spellings = VERSION_SPELLINGS, problem = {problem})
 
 {found}
 """
@@ -39,6 +42,8 @@ def _hub_impl(rctx):
         found = "bool_setting(name = \"valid_toolchain_found\", build_setting_default = True)"
         versions = "_VERSIONS = {}".format([version for version, _ in toolkits])
     rctx.file("BUILD.bazel", _BUILD.format(hub_targets = _text(":hub_targets.bzl"), toolkits = dict(toolkits), problem = repr(rctx.attr.problem), found = found))
+    spellings = version_spellings([version for version, _ in toolkits]) if toolkits and not installed else {}
+    rctx.file("spellings.bzl", "VERSION_SPELLINGS = {}\n".format(list(spellings)))
     rctx.file("defs.bzl", _DEFS.format(conditions = _text(":hub_conditions.bzl"), versions = versions, installed = bool(installed)))
     for package, name in _TOOLCHAINS.items():
         actual = _text("//cuda/toolchains:" + ("clang" if name == "clang" else "nvcc"))

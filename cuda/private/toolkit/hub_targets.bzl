@@ -1,8 +1,10 @@
 """The targets of `@cuda`: aliases that pick a repository by version and platform, so that Bazel fetches no other."""
 
-load(":components.bzl", "COMPONENTS", "EXEC_TARGETS", "FORMER_HOMES", "PLATFORMS", "TARGETS")
+load(":chosen_tools.bzl", "declare_tools")
+load(":components.bzl", "COMPONENTS", "EXEC_TARGETS", "FORMER_HOMES", "PLATFORMS", "TARGETS", "TOOLKIT_LIBRARIES")
 load(":libraries.bzl", "IF_PRESENT")
 load(":library_rule.bzl", "toolkit_library")
+load(":releases.bzl", "version_spellings")
 load(":unavailable.bzl", "unavailable")
 
 # Repositories that the module extension makes load this file.
@@ -45,7 +47,7 @@ def _version_settings(versions):
     if versions == [INSTALLED]:
         native.config_setting(name = "version.any", flag_values = enabled)
         return {"version.any": INSTALLED}
-    spellings = {"": versions[-1]} | {".".join(version.split(".")[:2]): version for version in versions} | {version: version for version in versions}
+    spellings = version_spellings(versions)
     for spelling in spellings:
         native.config_setting(name = "version." + (spelling or "newest"), flag_values = enabled | {Label("//cuda:version"): spelling})
     return {"version." + (spelling or "newest"): version for spelling, version in spellings.items()}
@@ -56,7 +58,8 @@ def _aliases(toolkits):
     unavailable("unknown_version", ("--@rules_fatbin//cuda:version is \"%{{version}}\", and MODULE.bazel declares only {}. " +
                                     "Choose one of those, or add a cuda.redist_json for it.").format(", ".join(toolkits)))
     unavailable("unsupported_platform", "rules_fatbin builds only on Linux and for Linux, not Windows or macOS, with the CPU x86_64 or aarch64. " +
-                                        "Choose such a platform with --platforms, or skip CUDA targets with --@rules_fatbin//cuda:enable=False.")
+                                        "Choose such a platform with --platforms, give the target target_compatible_with = requires_cuda(), " +
+                                        "or skip all CUDA targets with --@rules_fatbin//cuda:enable=False.")
     for name, component in (TARGETS | EXEC_TARGETS).items():
         for version, toolkit in toolkits.items():
             native.alias(name = name + "." + version, actual = _by_platform(name, component, version, toolkit), visibility = ["//visibility:private"])
@@ -64,12 +67,13 @@ def _aliases(toolkits):
         # With CUDA disabled nothing matches, and Bazel skips the default and all that depends on it.
         native.alias(name = name, actual = select({setting: name + "." + version for setting, version in versions.items()} | {"//conditions:default": "unknown_version"}))
 
-def hub_targets(name, toolkits, problem):
+def hub_targets(name, toolkits, spellings, problem):
     """Declares the targets.
 
     Args:
       name: The name of the target that has the headers which every CUDA source sees.
       toolkits: A dict from version, oldest first, to platform to component to the name of a repository.
+      spellings: See `declare_tools`.
       problem: What is wrong with the tags, if anything. Then every target fails with it.
     """
     if problem:
@@ -77,9 +81,16 @@ def hub_targets(name, toolkits, problem):
             unavailable(target, problem)
     else:
         _aliases(toolkits)
-    toolkit_library(name = name, deps = ["cudart_headers", "crt_headers", "nvcc_headers", "cccl_headers"])
+    declare_tools("tools", spellings)
+    core = ["cudart_headers", "crt_headers", "nvcc_headers", "cccl_headers"]
+    toolkit_library(name = name, deps = core)
+
+    # These two fetch every library, so nothing of the rules' own depends on them.
+    toolkit_library(name = "cuda_headers", deps = core + [each + "_headers" + IF_PRESENT for each in TOOLKIT_LIBRARIES])
+    libraries = [each + "_all_files" + IF_PRESENT for each in TOOLKIT_LIBRARIES]
+    native.filegroup(name = "cuda_all_files", srcs = ["compiler_deps", "cudart_all_files", "cccl_all_files"] + libraries)
+
     native.filegroup(name = "compiler_deps", srcs = ["nvcc_all_files", "nvvm_all_files", "crt_all_files"])
-    native.filegroup(name = "cuda_all_files", srcs = ["compiler_deps", "cudart_all_files", "cccl_all_files"])
     native.alias(name = "cuda_license", actual = "cudart_license")
     native.alias(name = "cudadevrt_lib", actual = "cudadevrt_a")
     native.alias(name = "cufile_header_files", actual = "cufile_headers")

@@ -94,7 +94,7 @@ def _installed_toolkit_impl(rctx):
     else:
         build = toolkit_build_file({
             "advice": "Install it there, or download it; see docs/toolkits.md.",
-            "product_advice": "Install it there, or download it with cuda.library; see docs/libraries.md.",
+            "product_advice": "Install it there, or download it with cuda.library; see docs/toolkits.md.",
             "what": "the toolkit in {}".format(root),
         }, facts)
     rctx.file("BUILD.bazel", _FOUND.format(build, not problem))

@@ -30,7 +30,7 @@ _LIBRARY_PREFIXES = tuple([
     for library in LIBRARIES.values()
     for file in library.files + [library.relocatable] + library.optional
     if file
-])
+] + [prefix for library in LIBRARIES.values() for prefix in library.plugins])
 
 def _entries(directory, wanted):
     if not directory.is_dir:

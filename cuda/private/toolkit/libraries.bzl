@@ -39,14 +39,16 @@ def _library(component, header = None, files = [], optional = [], plugins = [], 
         stub = stub,
     )
 
-def _static(component, name, needs = [], optional = []):
-    return _library(component, files = [name + "_static.a"], optional = optional, needs = needs, linkopts = ["-ldl", "-lpthread", "-lrt"])
+_SYSTEM_LIBRARIES = ["-ldl", "-lpthread", "-lrt"]
 
-def _both(component, name, needs = [], also_static = ["culibos_a"]):
-    """A library in its shared and its static form."""
+def _static(component, name, needs = [], optional = []):
+    return _library(component, files = [name + "_static.a"], optional = optional, needs = needs, linkopts = _SYSTEM_LIBRARIES)
+
+def _both(component, name, needs = [], also_static = ["culibos_a"], **shared):
+    """A library in its shared and its static form. The static one brings no shared library, not even one that it may load."""
     target = name.lower()
     return {
-        target: _library(component, files = [name + ".so"], needs = needs),
+        target: _library(component, files = [name + ".so"], needs = needs, **shared),
         target + "_static": _static(component, name, needs = [need + "_static" for need in needs] + also_static),
     }
 
@@ -54,9 +56,9 @@ _NPPI = ["nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "np
 
 _PAIRS = [
     _both("cublas", "cublas", needs = ["cublaslt"]),
-    _both("cublas", "cublasLt"),
-    _both("cufile", "cufile"),
-    _both("cupti", "cupti", also_static = []),
+    _both("cublas", "cublasLt", loads = ["nvrtc"]),
+    _both("cufile", "cufile", plugins = ["libcufile_rdma"]),
+    _both("cupti", "cupti", also_static = [], loads = ["nvperf_host"]),
     _both("curand", "curand"),
     _both("cusparse", "cusparse", needs = ["nvjitlink"]),
     _both("nccl", "nccl", also_static = []),
@@ -70,12 +72,12 @@ LIBRARIES = {name: library for pair in _PAIRS for name, library in pair.items()}
     "crt": _library("crt"),
     "cub": _library("cccl", header = first_header("cub")),
     "cuda": _library("cudart", stub = "cuda"),
-    "cuda_runtime": _library("cudart", files = ["cudart.so"]),
+    "cuda_runtime": _library("cudart", files = ["cudart.so"], linkopts = _SYSTEM_LIBRARIES),
     "cuda_runtime_static": _static("cudart", "cudart"),
     "cudadevrt_a": _library("cudart", files = ["cudadevrt.a"]),
     "cudnn": _library("cudnn", files = ["cudnn.so"], optional = ["cudnn_*"], loads = ["nvrtc", "cublaslt"]),
     "cudss": _library("cudss", files = ["cudss.so"], plugins = ["libcudss_commlayer_", "libcudss_mtlayer_"], needs = ["cublas"]),
-    "cufft": _library("cufft", files = ["cufft.so"], optional = ["cufftw.so"]),
+    "cufft": _library("cufft", files = ["cufft.so"], optional = ["cufftw.so"], loads = ["nvrtc", "nvjitlink"]),
     "cufft_static": _library("cufft", files = ["cufftw_static.a"], relocatable = "cufft_static.a", needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
     "cufft_static_nocallback": _library("cufft", files = ["cufftw_static.a", "cufft_static_nocallback.a"], needs = ["culibos_a"], linkopts = ["-ldl", "-lpthread"]),
     "culibos_a": _library("culibos", files = ["culibos.a"]),
@@ -101,7 +103,7 @@ LIBRARIES = {name: library for pair in _PAIRS for name, library in pair.items()}
     "nvrtc": _library("nvrtc", files = ["nvrtc.so", "nvrtc-builtins.so"]),
     "nvrtc_static": _static("nvrtc", "nvrtc", needs = ["nvptxcompiler"], optional = ["nvrtc-builtins_static.a"]),
     "nvshmem": _library("nvshmem", relocatable = "nvshmem_device.a", needs = ["nvshmem_host"]),
-    "nvshmem_host": _library("nvshmem", files = ["nvshmem_host.so"], plugins = ["nvshmem_bootstrap_", "nvshmem_transport_"]),
+    "nvshmem_host": _library("nvshmem", files = ["nvshmem_host.so"], plugins = ["nvshmem_bootstrap_", "nvshmem_transport_"], loads = ["nccl"]),
     "nvtx": _library("nvtx", optional = ["nvToolsExt.so"], linkopts = ["-ldl"]),
     "nvtx3": _library("nvtx", linkopts = ["-ldl"]),
     "nvvm": _library("nvvm", header = first_header("nvvm"), files = ["nvvm.so"]),

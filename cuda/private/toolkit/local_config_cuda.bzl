@@ -5,7 +5,7 @@ load("//cuda/private/toolkit/headers:headers.bzl", "CORE_HEADERS", "PRODUCT_HEAD
 visibility("//cuda/...")
 
 _SAME = "cublas cuda_runtime cudnn cufft cupti curand cusolver cusparse nvjitlink nvml nvrtc".split(" ")
-_HEADERS_ONLY = "cublas cudnn cufft cupti curand cusolver cusparse".split(" ")
+_HEADERS_ONLY = "cccl crt cublas cudart cudnn cufft cupti curand cusolver cusparse nvcc nvjitlink nvml nvrtc nvtx profiler_api".split(" ")
 
 _TARGETS = {name: name for name in _SAME + [name + "_headers" for name in _HEADERS_ONLY]} | {
     "cub_headers": "cub",

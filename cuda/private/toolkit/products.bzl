@@ -1,24 +1,25 @@
 """cuda.library: the libraries that NVIDIA ships apart from the toolkit, each in a build for every platform and CUDA version."""
 
 load(":components.bzl", "PLATFORMS")
-load(":download.bzl", "extract", "listed_archive", "manifest", "write_unavailable")
+load(":download.bzl", "arrange_driver", "extract", "link_within", "listed_archive", "manifest", "reproducible", "write_unavailable")
 load(":releases.bzl", "best_variant", "version_key")
 load(":targets.bzl", "toolkit_build_file")
 
 visibility("//cuda/...")
 
-def _product(keys, has_manifests = True):
-    """`keys` are its names in a manifest."""
-    return struct(has_manifests = has_manifests, keys = keys)
+def _product(directory, keys):
+    """`directory` has its manifests at NVIDIA's site, unless it is None. `keys` are its names in a manifest."""
+    return struct(directory = directory, keys = keys)
 
 PRODUCTS = {
-    "cudnn": _product(["cudnn"]),
-    "cudss": _product(["libcudss"]),
-    "cusparselt": _product(["libcusparse_lt"]),
-    "cutensor": _product(["libcutensor"]),
-    "nccl": _product(["libnccl", "nccl"], has_manifests = False),
-    "nvshmem": _product(["libnvshmem"]),
-    "tensorrt": _product(["tensorrt"], has_manifests = False),
+    "cuda_compat": _product("nvidia-driver", ["nvidia_driver", "cuda_compat"]),
+    "cudnn": _product("cudnn", ["cudnn"]),
+    "cudss": _product("cudss", ["libcudss"]),
+    "cusparselt": _product("cusparselt", ["libcusparse_lt"]),
+    "cutensor": _product("cutensor", ["libcutensor"]),
+    "nccl": _product("nccl", ["libnccl", "nccl"]),
+    "nvshmem": _product("nvshmem", ["libnvshmem"]),
+    "tensorrt": _product(None, ["tensorrt"]),
 }
 
 _NVIDIA = "https://developer.download.nvidia.com/compute/{}/redist/redistrib_{}.json"
@@ -36,9 +37,11 @@ def _mistake(tag):
         return "{} has platform = \"{}\", which is not one of {}.".format(what, tag.platform, ", ".join(PLATFORMS))
     if tag.platform:
         return None if tag.cuda and tag.urls else "{} has a platform, so it is one archive. Give it cuda and urls too.".format(what)
-    if tag.strip_prefix or not PRODUCTS[tag.name].has_manifests and not tag.urls:
+    if tag.strip_prefix or not PRODUCTS[tag.name].directory and not tag.urls:
         why = "has a strip_prefix, which only an archive needs" if tag.strip_prefix else "has no manifest at NVIDIA's site"
         return "{} {}. Declare each archive with a cuda.library that has platform, cuda, urls and sha256.".format(what, why)
+    if tag.name == "nccl" and not tag.urls and "-cuda" not in tag.version:
+        return "{} has version = \"{}\". NCCL has a manifest for each CUDA version, so write it as in \"2.30.7-cuda12.9\".".format(what, tag.version)
     return None if version_key(tag.version) else "{} has version = \"{}\". Give it one such as \"9.13.0\".".format(what, tag.version)
 
 def declare_sources(tags, problems):
@@ -54,7 +57,8 @@ def declare_sources(tags, problems):
     sources, manifests = {}, []
     for tag in tags:
         source = {name: getattr(tag, name) for name in ["cuda", "integrity", "platform", "sha256", "strip_prefix", "urls", "version"]}
-        key = (tag.platform, tag.cuda)
+        source["cuda"] = tag.cuda or tag.version.partition("-cuda")[2].partition(".")[0]
+        key = (tag.platform, source["cuda"])
         mistake = _mistake(tag)
         if not mistake and key in sources:
             mistake = "two cuda.library tags give \"{}\" for the same platform and CUDA version. Keep one, or give each its own cuda.".format(tag.name)
@@ -63,9 +67,10 @@ def declare_sources(tags, problems):
             continue
         sources[key] = source
         if not tag.platform:
-            source["urls"] = tag.urls + ([_NVIDIA.format(tag.name, tag.version)] if PRODUCTS[tag.name].has_manifests else [])
+            directory = PRODUCTS[tag.name].directory
+            source["urls"] = tag.urls + ([_NVIDIA.format(directory, tag.version)] if directory else [])
             source["manifest"] = len(manifests)
-            repository = "cuda_{}_manifest{}".format(tag.name, tag.cuda.replace(".", "_"))
+            repository = "cuda_{}_manifest{}".format(tag.name, source["cuda"].replace(".", "_"))
             pins = {name: source[name] for name in ["integrity", "sha256", "urls", "version"]}
             manifest(name = repository, example = "9.13.0", product = tag.name, tag = "cuda.library", **pins)
             manifests.append("@{}//:redistrib.json".format(repository))
@@ -108,7 +113,7 @@ def _choose_directory(rctx, major):
     if major not in versions:
         return versions
     for entry in lib.get_child(major).readdir():
-        rctx.symlink(entry, "lib/" + entry.basename)
+        link_within(rctx, major + "/" + entry.basename, "lib/" + entry.basename)
     return []
 
 def _product_archive_impl(rctx):
@@ -117,7 +122,7 @@ def _product_archive_impl(rctx):
     version = toolkit["version"]
     if not version:
         write_unavailable(rctx, "{} is chosen by the toolkit's version, and no usable toolkit was found: {}".format(attr.product, toolkit["problem"]))
-        return
+        return None
     major = version.partition(".")[0]
     what = "{} for CUDA {} on {}".format(attr.product, ".".join(version.split(".")[:2]), attr.platform)
     lacking = "There is no " + what + ". Its cuda.library has {}. Choose another version of it, or another toolkit or platform."
@@ -125,16 +130,19 @@ def _product_archive_impl(rctx):
     variant = best_variant([variant for platform, variant in archives if platform == attr.platform], version)
     if not variant:
         write_unavailable(rctx, lacking.format(", ".join(["{1} on {0}".format(*key) for key in sorted(archives)]) or "a manifest that does not list it"))
-        return
+        return None
     archive = archives[attr.platform, variant]
     failure = extract(rctx, what = what, **archive)
     if failure:
         fail(failure)
+    if attr.product == "cuda_compat":
+        arrange_driver(rctx)
     others = _choose_directory(rctx, major)
     if others:
         write_unavailable(rctx, lacking.format("libraries for CUDA " + ", ".join(sorted(others))))
     else:
         rctx.file("BUILD.bazel", toolkit_build_file({"advice": archive["advice"], "what": what}, None))
+    return reproducible(rctx, archive)
 
 product_archive = repository_rule(
     doc = "The build of a library that suits one toolkit and one platform.",

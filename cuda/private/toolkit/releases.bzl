@@ -26,6 +26,10 @@ def version_key(version):
     parts = version.partition("-")[0].split(".")
     return [int(part) for part in parts] if len(parts) > 1 and all([part.isdigit() for part in parts]) else []
 
+def version_spellings(versions):
+    """Returns a dict from each value that the flag `version` can have to the version that it means, given those, oldest first."""
+    return {"": versions[-1]} | {".".join(version.split(".")[:2]): version for version in versions} | {version: version for version in versions}
+
 def best_variant(names, version):
     """Chooses among builds of a library.
 

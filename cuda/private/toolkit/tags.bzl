@@ -44,14 +44,14 @@ _component = tag_class(
 
 _library = tag_class(
     doc = """Downloads a library that NVIDIA ships apart from the toolkit, in the build that suits the platform and the toolkit.
-See [NVIDIA's other libraries](libraries.md).""",
+See [NVIDIA's other libraries](toolkits.md#nvidias-other-libraries).""",
     attrs = _DIGEST | {
         "cuda": attr.string(doc = "The CUDA version that this is for, such as `13` or `12.8`. With a manifest, leave it out unless each toolkit needs another `version`."),
-        "name": attr.string(doc = "`cudnn`, `cudss`, `cusparselt`, `cutensor`, `nccl`, `nvshmem` or `tensorrt`. That is also its target in `@cuda`.", mandatory = True),
+        "name": attr.string(doc = "`cuda_compat`, `cudnn`, `cudss`, `cusparselt`, `cutensor`, `nccl`, `nvshmem` or `tensorrt`. That is also its target in `@cuda`.", mandatory = True),
         "platform": attr.string(doc = "If set, `urls` are those of one archive for this platform, such as `linux-x86_64`, and not of a manifest."),
         "strip_prefix": attr.string(doc = "With `platform`, the directory in the archive that has `include` and `lib`."),
         "urls": attr.string_list(doc = "Mirrors of the manifest, which are tried before NVIDIA's site; or with `platform`, of the archive."),
-        "version": attr.string(doc = "The version in the name of the manifest, such as `9.13.0`."),
+        "version": attr.string(doc = "The version in the name of the manifest, such as `9.13.0`, or for NCCL `2.30.7-cuda12.9`."),
     },
 )
 

@@ -8,7 +8,7 @@ load("@rules_cc//cc:cc_import.bzl", "cc_import")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//cuda/private/rules:cuda_import.bzl", "cuda_import")
 load("//cuda/private/toolchain:tools.bzl", "TOOL_NAMES", "cuda_tools")
-load(":components.bzl", "COMPONENTS", "PROGRAMS", "RUNNABLE")
+load(":components.bzl", "COMPONENTS", "PROGRAMS", "RUNNABLE", "TARGETS")
 load(":libraries.bzl", "IF_PRESENT", "LIBRARIES")
 load(":library_rule.bzl", "toolkit_library")
 load(":program_rule.bzl", "toolkit_program")
@@ -54,6 +54,24 @@ def _lacks(name, missing, origin):
         unavailable(name, "@cuda//:{} is not installed: {} lacks {}. {}".format(name, origin["what"], ", ".join(missing), advice))
     return bool(missing)
 
+def _alias(name, actual, missing, origin):
+    if not _lacks(name, missing, origin):
+        native.alias(name = name, actual = actual)
+
+def _absent(path):
+    return [] if _glob(path) else [path]
+
+def _header_library(name, headers, includes, deps = []):
+    cc_library(
+        name = name,
+        # Textual, so that no C++ toolchain tries to parse them alone.
+        textual_hdrs = headers,
+        # Otherwise Bazel 9 gives -I, which puts these ahead of a vendored Thrust and shows their warnings.
+        features = ["system_include_paths"],
+        includes = includes,
+        deps = deps,
+    )
+
 def _missing_headers(wanted, headers):
     return [header for header in wanted if header and not any(["{}/{}".format(directory, header) in headers for directory in _INCLUDE_DIRS])]
 
@@ -62,11 +80,10 @@ def _library_target(name, library, *, index, headers, origin):
     missing = ["lib" + file for file in library.files + [library.relocatable] if file and file not in index]
     missing += ["stubs/lib{}.so".format(library.stub)] if library.stub and not stubs else []
     missing += _missing_headers([library.header, COMPONENTS[library.component].header], headers)
-    if not _lacks(name + IF_PRESENT, missing, origin):
-        native.alias(name = name + IF_PRESENT, actual = name)
+    _alias(name + IF_PRESENT, name, missing, origin)
     if _lacks(name, missing, origin):
         return
-    deps = ["@cuda//:" + need for need in library.needs + [each + IF_PRESENT for each in library.loads] + ["cuda_headers"]]
+    deps = ["@cuda//:" + need for need in library.needs + [each + IF_PRESENT for each in library.loads] + ["core_headers"]]
     if stubs:
         cc_import(name = name + ".stub", interface_library = stubs[0], system_provided = True)
         deps.insert(0, name + ".stub")
@@ -82,19 +99,19 @@ def _library_target(name, library, *, index, headers, origin):
     )
 
 def _compat_target(name, origin):
-    if not _lacks(name, [] if _glob("compat/libcuda.so.1") else ["compat/libcuda.so.1"], origin):
+    if not _lacks(name, _absent("compat/libcuda.so.1"), origin):
         toolkit_library(
             name = name,
             # All are linked, since the driver looks for the others only where the system's would be.
-            srcs = _sonames(_glob("compat/libcuda.so.*", *["compat/libnvidia-{}*.so.*".format(part) for part in ["gpucomp", "nvvm", "ptxjitcompiler"]])),
+            srcs = _sonames(_glob("compat/libcuda.so.*", *["compat/libnvidia-{}*.so.*".format(part) for part in ["gpucomp", "nvvm", "ptxjitcompiler", "tileiras"]])),
             # Beside the other libraries, programs that did not ask for it would find it too.
             directory = name,
-            deps = ["@cuda//:cuda_headers"],
+            deps = ["@cuda//:core_headers"],
         )
 
 def _runnable_targets(origin):
     for name, program in RUNNABLE.items():
-        if not _lacks(name, [] if _glob(program.path) else [program.path], origin):
+        if not _lacks(name, _absent(program.path), origin):
             toolkit_program(
                 name = name,
                 data = native.glob([name + "/*"], allow_empty = True),
@@ -103,6 +120,21 @@ def _runnable_targets(origin):
             )
     for name in ["nvdisasm", "tools.nvdisasm"]:
         native.filegroup(name = name + IF_PRESENT, srcs = _glob(RUNNABLE["nvdisasm"].path))
+
+_SANITIZER_TARGETS = {
+    "compute_sanitizer_bin": RUNNABLE["compute-sanitizer"].path,
+    "compute_sanitizer_files": "sanitizer.files",
+    "sanitizer_all_files": "sanitizer.all_files",
+    "sanitizer_headers": "sanitizer.headers",
+}
+
+def _sanitizer_targets(origin):
+    """Its files are in a directory of their own. Some of its headers have the names of CUPTI's."""
+    _header_library("sanitizer.headers", _glob("compute-sanitizer/include/**"), ["compute-sanitizer/include"], ["@cuda//:core_headers"])
+    native.filegroup(name = "sanitizer.files", srcs = _glob("compute-sanitizer/*"))
+    native.filegroup(name = "sanitizer.all_files", srcs = _glob("compute-sanitizer/**"))
+    for name, actual in _SANITIZER_TARGETS.items():
+        _alias(name, actual, _absent(RUNNABLE["compute-sanitizer"].path), origin)
 
 def toolkit_targets(name, origin, facts = None):
     """Declares the targets.
@@ -113,20 +145,15 @@ def toolkit_targets(name, origin, facts = None):
       facts: What `probe` returned, if nvcc is here.
     """
     headers = {path: None for path in _glob("include/**", "nvvm/include/**")}
-    cc_library(
-        name = "headers",
-        # Textual, so that no C++ toolchain tries to parse them alone.
-        textual_hdrs = list(headers),
-        # Otherwise Bazel 9 gives -I, which puts these ahead of a vendored Thrust and shows their warnings.
-        features = ["system_include_paths"],
-        includes = [directory for directory in _INCLUDE_DIRS if any([path.startswith(directory + "/") for path in headers])],
-    )
+    _header_library("headers", list(headers), [directory for directory in _INCLUDE_DIRS if any([path.startswith(directory + "/") for path in headers])])
     native.filegroup(name = "all_files", srcs = _glob("bin/**", "include/**", "lib/**", "lib64/**", "nvvm/**", "LICENSE"))
     native.filegroup(name = "license", srcs = _glob("LICENSE"))
     for component, details in COMPONENTS.items():
         for kind in ["all_files", "headers", "license"]:
-            if not _lacks(component + "_" + kind, _missing_headers([details.header], headers), origin):
-                native.alias(name = component + "_" + kind, actual = kind)
+            for target in [component + "_" + kind + suffix for suffix in ["", IF_PRESENT]]:
+                if target in TARGETS and target not in _SANITIZER_TARGETS:
+                    _alias(target, kind, _missing_headers([details.header], headers), origin)
+    _sanitizer_targets(origin)
 
     index = _index_libraries()
     for library_name, library in LIBRARIES.items():
@@ -134,9 +161,8 @@ def toolkit_targets(name, origin, facts = None):
 
     _compat_target("cuda_compat", origin)
     _runnable_targets(origin)
-    for program, path in PROGRAMS.items():
-        if not _lacks(program, [] if _glob(path) else [path], origin):
-            native.alias(name = program, actual = path)
+    for file, path in (PROGRAMS | {"cuda.h": "include/cuda.h"}).items():
+        _alias(file, path, _absent(path), origin)
     native.filegroup(name = "compiler_root", srcs = _glob("bin/**"))
     if not _lacks(name, [] if facts else ["an nvcc for this platform"], origin):
         cuda_tools(name = name, nvdisasm = "@cuda//:tools.nvdisasm" + IF_PRESENT, **(facts | {tool: "@cuda//:" + tool for tool in TOOL_NAMES}))
