@@ -6,6 +6,7 @@ load("//cuda/private/rules:cc_import_versioned_sos.bzl", _cc_import_versioned_so
 load("//cuda/private/rules:cuda_binary.bzl", _cuda_binary = "cuda_binary", _cuda_test = "cuda_test")
 load("//cuda/private/rules:cuda_device_link.bzl", _cuda_device_link = "cuda_device_link")
 load("//cuda/private/rules:cuda_import.bzl", _cuda_import = "cuda_import")
+load("//cuda/private/rules:cuda_instances.bzl", _cuda_instances = "cuda_instances")
 load("//cuda/private/rules:cuda_library.bzl", _cuda_library = "cuda_library", _cuda_objects = "cuda_objects")
 load("//cuda/private/rules:cuda_module.bzl", _cuda_module = "cuda_module")
 
@@ -14,6 +15,7 @@ cuda_binary = _cuda_binary
 cuda_test = _cuda_test
 cuda_device_link = _cuda_device_link
 cuda_import = _cuda_import
+cuda_instances = _cuda_instances
 cuda_module = _cuda_module
 cuda_objects = _cuda_objects
 

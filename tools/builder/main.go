@@ -33,6 +33,7 @@ var verbs = map[string]verb{
 	"glue":         glueVerb,
 	"host":         holding(hostVerb),
 	"import":       importVerb,
+	"instances":    instancesVerb,
 	"layering":     layeringVerb,
 	"notice":       noticeVerb,
 	"parse-header": parseHeaderVerb,

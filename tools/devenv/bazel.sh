@@ -12,13 +12,14 @@ path_of() { # NAME
     bazel-[0-9]*) bazel_prefix "${1#bazel-}" ;;
     offload-packager-[0-9]*) provide "$1" install_offload_packager "${1##*-}" ;;
     python-[0-9]*) conda_tool python "${1#python-}" ;;
+    cmake-[0-9]*) conda_tool cmake "${1#cmake-}" ;;
     libcxx-[0-9]*) provide "$1" install_libcxx "${1#libcxx-}" ;;
     nvidia-libraries) nvidia_libraries ;;
     static-small | static-large) static_toolkit "${1#static-}" ;;
     cudart-sbsa) provide "$1" install_sbsa_runtime ;;
     gcc-aarch64) provide "$1" install_cross_gcc ;;
     *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, offload-packager-MAJOR," \
-      "libcxx-MAJOR, bazel-VERSION, python-VERSION, nvidia-libraries, static-small, static-large, cudart-sbsa and gcc-aarch64" ;;
+      "libcxx-MAJOR, bazel-VERSION, python-VERSION, cmake-VERSION, nvidia-libraries, static-small, static-large, cudart-sbsa and gcc-aarch64" ;;
   esac
 }
 
