@@ -9,13 +9,33 @@ import (
 )
 
 // A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there.
+// Two more come from a WORKSPACE, which also declares the repositories that their macros would.
 const rulesCUDAGraph = `
 -- BUILD.bazel --
 load("@rules_cuda//cuda:defs.bzl", "cuda_binary")
-cuda_binary(name = "program", srcs = ["main.cc"], deps = ["@newer//:newer", "@older//:older"])
+cuda_binary(name = "program", srcs = ["main.cc"], deps = ["@newer//:newer", "@older//:older", "@legacy", "@xla"])
 -- main.cc --
-void Newer(), Older();
-int main() { Newer(); Older(); }
+void Newer(), Older(), Legacy(), XLA();
+int main() { Newer(); Older(); Legacy(); XLA(); }
+-- WORKSPACE.bzlmod --
+load("@bazel_tools//tools/build_defs/repo:local.bzl", "local_repository")
+[local_repository(name = name, path = name) for name in ["legacy", "xla", "rules_cuda", "local_config_cuda"]]
+-- legacy/WORKSPACE --
+-- legacy/BUILD.bazel --
+load("@rules_cuda//cuda:defs.bzl", "cuda_library", "requires_cuda")
+cuda_library(name = "legacy", srcs = ["legacy.cu"], rdc = True, deps = ["@local_cuda//:cuda_runtime"],
+             target_compatible_with = requires_cuda(), visibility = ["//visibility:public"])
+-- legacy/legacy.cu --
+__global__ void LegacyKernel() {}
+void Legacy() { LegacyKernel<<<1, 1>>>(); }
+-- xla/WORKSPACE --
+-- xla/BUILD.bazel --
+load("@local_config_cuda//cuda:build_defs.bzl", "cuda_library")
+cuda_library(name = "xla", srcs = ["xla.cu.cc"], deps = ["@local_config_cuda//cuda:cuda_headers"], visibility = ["//visibility:public"])
+-- xla/xla.cu.cc --
+#include "third_party/gpus/cuda/include/cuda.h"
+__global__ void XLAKernel() {}
+void XLA() { XLAKernel<<<1, 1>>>(); }
 -- newer/MODULE.bazel --
 module(name = "newer")
 bazel_dep(name = "rules_cuda", version = "0.3.0")
@@ -49,6 +69,8 @@ bazel_dep(name = "older")
 local_path_override(module_name = "older", path = "older")
 cuda = use_extension("@rules_cuda//cuda:extensions.bzl", "toolchain")
 cuda.toolkit(name = "cuda")
+cuda.toolkit(name = "local_cuda")
+use_repo(cuda, "local_config_cuda", "local_cuda")
 `
 
 // expectOneSetOfFlags builds that graph, given the lines that override rules_cuda.
@@ -56,10 +78,10 @@ func expectOneSetOfFlags(t *testing.T, w *harness.Workspace, override string) {
 	t.Helper()
 	w.WriteFiles(t, ".", rulesCUDAGraph)
 	w.Write(t, "MODULE.bazel", override+rulesCUDARoot)
-	bazel := w.Bazel(harness.NVCC13, "--@rules_cuda//cuda:archs=sm_90")
+	bazel := w.Bazel(harness.NVCC13, "--@rules_cuda//cuda:archs=sm_90", "--enable_workspace")
 	bazel.RulesName = "rules_cuda"
 	recording := bazel.Build(t, "//:program").Record(t, "//:program")
-	harness.ExpectEqual(t, "launches", recording.Launched(), []string{"_Z11NewerKernelv", "_Z11OlderKernelv"})
+	harness.ExpectEqual(t, "launches", recording.Launched(), []string{"_Z11NewerKernelv", "_Z11OlderKernelv", "_Z12LegacyKernelv", "_Z9XLAKernelv"})
 	if err := recording.Check("sm_90"); err != nil {
 		t.Error(err)
 	}

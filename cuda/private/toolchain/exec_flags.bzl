@@ -25,13 +25,13 @@ bool_flag = _flag_with_scope(config.bool(flag = True))
 string_flag = _flag_with_scope(config.string(flag = True))
 
 def clang_if_flags_are_reset(name):
-    """Declares an alias for the flag `clang` if an older Bazel was told to reset flags, and otherwise for no files.
+    """Declares an alias for the flag `clang` if Bazel 8 was told to reset flags, and otherwise for no files.
 
     Args:
       name: Its name.
     """
     actual = {"//conditions:default": "//cuda/private:enabled"}
-    if not _HAS_SCOPES:
+    if BAZEL_VERSION[:1] == [8]:
         native.config_setting(name = name + ".applies", values = {"experimental_exclude_starlark_flags_from_exec_config": "true"})
         actual[name + ".applies"] = "//cuda:clang"
     native.alias(name = name, actual = select(actual), tags = ["manual"], visibility = ["//visibility:public"])
