@@ -80,6 +80,8 @@ local_path_override(module_name = "third", path = "third")
 			}
 		})
 	}
+	inspected := w.Bazel(harness.Clang22CUDA13, harness.Flag("archs", "sm_80")).Run(t, "run", "@rules_fatbin//tools/inspect", "--", w.ExecPath("bazel-out/k8-fastbuild/bin/program"))
+	harness.ExpectText(t, inspected.Stdout, "sm_80", "kernel()")
 	fetched := harness.Exec(t, w.OutputBase, "ls", "external")
 	harness.ExpectText(t, fetched, "rules_fatbin+")
 	// go_toolchains and go_host_compatible_sdk_label are a few lines of Starlark, which rules_go makes in every build.
@@ -105,14 +107,24 @@ func checkReleaseArchive(t *testing.T, dir, snippet string) {
 	}
 	harness.Exec(t, dir, "tar", "--extract", "--file", filepath.Base(source.URL))
 	for cpu, machine := range map[string]elf.Machine{"x86_64": elf.EM_X86_64, "aarch64": elf.EM_AARCH64} {
-		builder, err := elf.Open(filepath.Join(dir, source.StripPrefix, "cuda/private/prebuilt/builder-linux-"+cpu))
-		if err != nil {
-			t.Fatal(err)
+		for _, name := range []string{"builder-linux-" + cpu, "inspect-linux-" + cpu} {
+			program, err := elf.Open(filepath.Join(dir, source.StripPrefix, "cuda/private/prebuilt", name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			harness.ExpectEqual(t, "the machine of "+name, program.Machine, machine)
+			if program.Section(".interp") != nil {
+				t.Errorf("%s is not static", name)
+			}
+			program.Close()
 		}
-		harness.ExpectEqual(t, "the builder's machine", builder.Machine, machine)
-		if builder.Section(".interp") != nil {
-			t.Errorf("the builder for %s is not static", cpu)
-		}
-		builder.Close()
 	}
+}
+
+func TestReleaseRefusesATagOfAnotherVersion(t *testing.T) {
+	output, err := exec.Command(filepath.Join(harness.Checkout(), "tools", "dev"), "release", t.TempDir(), "https://example.com/v0.0.1").CombinedOutput()
+	if err == nil {
+		t.Error("it succeeded")
+	}
+	harness.ExpectText(t, string(output), "and not v0.0.1")
 }

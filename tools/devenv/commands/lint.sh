@@ -5,7 +5,7 @@
 # shellcheck source=tools/devenv/go_modules.sh
 source "$checkout/tools/devenv/go_modules.sh"
 
-linters=(gofmt vet go-modules golangci-lint buildifier shellcheck deno gazelle)
+linters=(gofmt vet go-modules golangci-lint buildifier shellcheck actionlint deno gazelle)
 
 # known_files PATHSPEC... prints the files that git tracks or would add, each followed by a NUL.
 known_files() {
@@ -84,6 +84,13 @@ lint_deno() {
   for verb in lint check; do
     known_files '*.js' | DENO_DIR=$cache/deno-cache DENO_NO_UPDATE_CHECK=1 xargs -0r "$bin/deno" "$verb" --quiet
   done
+}
+
+lint_actionlint() {
+  local bin shellcheck
+  bin=$(conda_tool actionlint 1.7.12)
+  shellcheck=$(conda_tool shellcheck 0.11.0)
+  "$bin/actionlint" -shellcheck="$shellcheck/shellcheck" .github/workflows/*.yaml
 }
 
 lint_gazelle() {

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# tools/dev release DIR writes the archive that users download: the files that git tracks, and a static
-# builder for each CPU. A second archive has the same files as the module rules_cuda. With the same files and the
-# same Go, their bytes are the same.
+# tools/dev release DIR [URL] writes the archive that users download: the files that git tracks, and a static
+# builder and inspect for each CPU. A second archive has the same files as the module rules_cuda. With the same files
+# and the same Go, their bytes are the same. URL is where the archives will be, and must end in the version's tag.
 
 : "${checkout:?tools/dev sets this}"
 
-(($# == 1)) || die "usage: tools/dev release DIR"
+(($# == 1 || $# == 2)) || die "usage: tools/dev release DIR [URL]"
 need git
 need go
 mkdir -p "$1"
@@ -14,6 +14,8 @@ cd "$checkout" || exit
 
 version=$(sed -n '/^module($/,/^)$/s/^ *version = "\(.*\)",$/\1/p' MODULE.bazel)
 [[ -n $version ]] || die "MODULE.bazel gives the module no version"
+(($# == 1)) || [[ $2 == */v$version ]] || die "MODULE.bazel has the version $version, so the tag must be v$version and not ${2##*/}"
+url=${2:-file://$destination}
 name=rules_fatbin-$version
 archive=$destination/rules_fatbin-v$version.tar.gz
 git diff --quiet HEAD || say "warning: the archive has changes that are not committed, so do not publish it"
@@ -24,10 +26,12 @@ mkdir "$staging/$name"
 git ls-files -z | tar --create --null --files-from=- --ignore-failed-read | tar --extract --directory="$staging/$name"
 
 for pair in x86_64:amd64 aarch64:arm64; do
-  say "building the builder for ${pair%:*}"
-  # From the copy, so that a file that git does not track cannot enter it.
-  CGO_ENABLED=0 GOOS=linux GOARCH=${pair#*:} GOAMD64=v1 GOARM64=v8.0 GOWORK=off go -C "$staging/$name" build \
-    -trimpath -buildvcs=false -ldflags='-s -w' -o "cuda/private/prebuilt/builder-linux-${pair%:*}" ./tools/builder
+  for tool in builder inspect; do
+    say "building $tool for ${pair%:*}"
+    # From the copy, so that a file that git does not track cannot enter it.
+    CGO_ENABLED=0 GOOS=linux GOARCH=${pair#*:} GOAMD64=v1 GOARM64=v8.0 GOWORK=off go -C "$staging/$name" build \
+      -trimpath -buildvcs=false -ldflags='-s -w' -o "cuda/private/prebuilt/$tool-linux-${pair%:*}" "./tools/$tool"
+  done
 done
 
 # publish MODULE ARCHIVE packs the staged files, and prints how a module takes them.
@@ -41,7 +45,7 @@ archive_override(
     module_name = "$1",
     integrity = "sha256-$(sha256sum "$2" | cut -c1-64 | tr a-f A-F | basenc --base16 --decode | base64)",
     strip_prefix = "$name",
-    urls = ["file://$2"],
+    urls = ["$url/${2##*/}"],
 )
 END
 }
