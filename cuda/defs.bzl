@@ -9,6 +9,7 @@ load("//cuda/private/rules:cuda_import.bzl", _cuda_import = "cuda_import")
 load("//cuda/private/rules:cuda_instances.bzl", _cuda_instances = "cuda_instances")
 load("//cuda/private/rules:cuda_library.bzl", _cuda_library = "cuda_library", _cuda_objects = "cuda_objects")
 load("//cuda/private/rules:cuda_module.bzl", _cuda_module = "cuda_module")
+load("//cuda/private/rules:cuda_nvrtc_source.bzl", _cuda_nvrtc_source = "cuda_nvrtc_source")
 
 cuda_library = _cuda_library
 cuda_binary = _cuda_binary
@@ -17,6 +18,7 @@ cuda_device_link = _cuda_device_link
 cuda_import = _cuda_import
 cuda_instances = _cuda_instances
 cuda_module = _cuda_module
+cuda_nvrtc_source = _cuda_nvrtc_source
 cuda_objects = _cuda_objects
 
 requires_cuda = _requires_cuda

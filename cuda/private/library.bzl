@@ -11,6 +11,7 @@ load("//cuda/private/compile:headers.bzl", "public_context")
 load("//cuda/private/compile:options.bzl", "replace", "target_options")
 load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
 load("//cuda/private/compile:sources.bzl", "sort_sources")
+load("//cuda/private/compile:supplied.bzl", "supplied_units")
 load("//cuda/private/link:cc_info.bzl", "cc_info", "hidden_debug_info", "linking_context")
 load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "device_code", "held_by", "library_group", "merge")
 load("//cuda/private/link:link.bzl", "device_linkopts", "offer_link", "seal")
@@ -81,17 +82,19 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False, dyn
         if is_program:
             refuse(ctx, ("none of its archs is in supported_archs, so it would have no sources. To skip it then, give it a " +
                          "target_compatible_with that selects on @rules_fatbin//cuda/archs; see docs/archs.md."))
-        sources = replace(sources, c = [], cuda = [])
+        sources = replace(sources, c = [], cuda = [], supplied = [])
     public = public_context(ctx, spec, host, sources.headers)
     compilation = new_compilation(ctx, spec, sources, public = public, **settings)
     objects, units = compile_sources(ctx, compilation, sources)
+    ptx_objects, ptx_units = supplied_units(ctx, compilation, sources.supplied)
+    objects, units = objects + ptx_objects, units + ptx_units
     own_code = _relocatable_code(ctx, spec, options, units)
     checks = check_headers(ctx, compilation, sources, public) + [file for unit in units for file in unit.registered]
     checks += notices_for(ctx, options) if units else []
 
     # A device link names every relocatable object, and may come after their archive on the host linker's command line.
     library = None
-    if sources.cuda or sources.c or sources.objects:
+    if units or sources.c or sources.objects:
         library = archive(host, ctx.label.name, objects, alwayslink = spec.alwayslink or bool(own_code.covers))
     libraries = ([library] if library else []) + [_precompiled(spec, host, file) for file in sources.libraries]
 

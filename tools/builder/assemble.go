@@ -2,7 +2,9 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
@@ -23,29 +25,29 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		if err != nil {
 			return err
 		}
-		output := j.Output(j.output)
 		args := append(j.AbsNamed(step.GetFlags(), *named), j.Abs(*ptx))
 		if !*checkOnly {
-			args = append(args, "-o", filepath.Base(output))
+			return runPtxas(j, *ptxas, append(args, "-o", filepath.Base(j.Output(j.output))))
 		}
-		if err := runPtxas(j, *ptxas, args); err != nil {
+		if err := checkPTX(j, *ptxas, step, args, *ptx); err != nil {
 			return err
-		}
-		if !*checkOnly {
-			return nil
-		}
-		if !step.GetRelocatable() {
-			if err := checkWholeProgram(j, *ptxas, args, *ptx); err != nil {
-				return err
-			}
 		}
 		return j.Empty(j.output)
 	}
 }
 
+var tooNew = regexp.MustCompile(`ptxas (.+), line \d+; fatal +: Unsupported \.version ([\d.]+); current version is '([\d.]+)'`)
+
+func advisePtxas(messages string) string {
+	if match := tooNew.FindStringSubmatch(messages); match != nil {
+		return fmt.Sprintf("%s is PTX %s, and this toolkit reads only up to %s. Have its generator write that version, or use a newer toolkit", match[1], match[2], match[3])
+	}
+	return devicelink.AdviseWholeProgram(messages)
+}
+
 func runPtxas(j *job, ptxas string, args []string) error {
 	return j.Run(action.Command{
-		Tool: ptxas, Args: args, Advise: devicelink.AdviseWholeProgram,
+		Tool: ptxas, Args: args, Advise: advisePtxas,
 		// ptxas takes and frees many large blocks. Kept in the heap, they cost a large kernel a quarter fewer page faults, and less memory.
 		Env: []string{"GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432"},
 		// With line information ptxas records the time of each source that it can find, so it runs where it finds none.
@@ -53,8 +55,11 @@ func runPtxas(j *job, ptxas string, args []string) error {
 	})
 }
 
-// checkWholeProgram finds a call that nothing defines. For a virtual arch ptxas only parses, so it is asked for the real one.
-func checkWholeProgram(j *job, ptxas string, args []string, ptx string) error {
+// checkPTX runs ptxas for a virtual arch, for which it only parses. To find a call that nothing defines, it is asked for the real one.
+func checkPTX(j *job, ptxas string, step *facts.Step, args []string, ptx string) error {
+	if err := runPtxas(j, ptxas, args); err != nil || step.GetRelocatable() {
+		return err
+	}
 	if contained, err := devicelink.IsSelfContained([]string{ptx}); contained || err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ func bundleVerb(flags *flag.FlagSet) func(*job) error {
 	images := list(flags, "image", "an arch, a tab and a file")
 	cpu := flags.String("cpu", "", "write a data object for this CPU")
 	relocatable := flags.Bool("rdc", false, "the device code is relocatable")
+	isSupplied := flags.Bool("supplied", false, "only the images tell their own archs")
 	held := list(flags, "print", "a step, a side and a file of its warnings, with tabs between")
 
 	return func(j *job) error {
@@ -31,6 +32,11 @@ func bundleVerb(flags *flag.FlagSet) func(*job) error {
 		step, err := facts.ReadStep(*stepPath)
 		if err != nil {
 			return err
+		}
+		if *isSupplied {
+			if *images, err = ownArchs(*images); err != nil {
+				return err
+			}
 		}
 		stepFlags := step.GetFlags()
 		if step.GetNamesSource() {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -27,6 +28,9 @@ func disassembleVerb(flags *flag.FlagSet) func(*job) error {
 			return errors.New("the output group sass needs nvdisasm, which this toolkit lacks. `bazel build @cuda//:nvdisasm` says how to get it")
 		}
 		return action.WriteFile(j.Output(j.output), func(out io.Writer) error {
+			if isEmpty(*cubin) {
+				return nil
+			}
 			return j.Run(action.Command{Tool: *nvdisasm, Args: []string{"--print-code", "--print-line-info", *cubin}, Stdout: out})
 		})
 	}
@@ -40,7 +44,7 @@ func resourcesVerb(flags *flag.FlagSet) func(*job) error {
 		return action.WriteFile(j.Output(j.output), func(out io.Writer) error {
 			table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "ARCH\tREGISTERS\tSPILL STORES\tSPILL LOADS\tSHARED\tSTACK\tCODE\tKERNEL")
-			for _, path := range *cubins {
+			for _, path := range slices.DeleteFunc(*cubins, isEmpty) {
 				data, err := os.ReadFile(path)
 				if err != nil {
 					return err

@@ -6,6 +6,7 @@
 path_of() { # NAME
   case $1 in
     cuda-[0-9]*-full) full_cuda_toolkit "$(cut -d- -f2 <<<"$1")" ;;
+    cuda-[0-9]*-jit) jit_cuda_toolkit "$(cut -d- -f2 <<<"$1")" ;;
     cuda-[0-9]*) cuda_toolkit "${1#cuda-}" ;;
     clangd-[0-9]*) clangd_path "${1#clangd-}" ;;
     clang-[0-9]*) clang_path "${1#clang-}" ;;
@@ -18,7 +19,7 @@ path_of() { # NAME
     static-small | static-large) static_toolkit "${1#static-}" ;;
     cudart-sbsa) provide "$1" install_sbsa_runtime ;;
     gcc-aarch64) provide "$1" install_cross_gcc ;;
-    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, clang-MAJOR, offload-packager-MAJOR," \
+    *) die "nothing is called '$1'; the names are cuda-VERSION, cuda-VERSION-full, cuda-VERSION-jit, clang-MAJOR, offload-packager-MAJOR," \
       "libcxx-MAJOR, bazel-VERSION, python-VERSION, cmake-VERSION, nvidia-libraries, static-small, static-large, cudart-sbsa and gcc-aarch64" ;;
   esac
 }

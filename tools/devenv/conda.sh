@@ -36,6 +36,11 @@ full_cuda_toolkit() { # VERSION
   provide "cuda-$1-full" conda_create "cuda-version=$1" "${toolkit_packages[@]}" libcublas-dev cuda-nvrtc-dev cuda-profiler-api
 }
 
+# With what programs need to compile and link device code when they run.
+jit_cuda_toolkit() { # VERSION
+  provide "cuda-$1-jit" conda_create "cuda-version=$1" "${toolkit_packages[@]}" cuda-nvrtc-dev "libnvjitlink-dev=$1"
+}
+
 # conda_overlay DIR SPEC... adds the files of packages that the solver would refuse to install together.
 conda_overlay() {
   local dir=$1 spec

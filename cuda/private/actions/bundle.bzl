@@ -6,7 +6,7 @@ load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
-def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, rdc = False, after = [], messages = []):
+def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, rdc = False, supplied = False, after = [], messages = []):
     """Bundles images.
 
     Args:
@@ -18,6 +18,7 @@ def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, r
       source: The File that the images come from, unless they were linked.
       cpu: If set, the output is a data object for this CPU, and not a bare fatbin.
       rdc: Whether the images are relocatable.
+      supplied: Whether the images come from PTX or cubins in `srcs`, and so may be for other archs than `images` says.
       after: Files that stand for checks that must pass first.
       messages: The warnings to print, as `hold_messages` returned them.
     """
@@ -34,6 +35,8 @@ def bundle(ctx, *, toolchain, step, images, output, source = None, cpu = None, r
         args.add(cpu, format = "--cpu=%s")
     if rdc:
         args.add("--rdc")
+    if supplied:
+        args.add("--supplied")
     run_builder(
         ctx,
         "bundle",

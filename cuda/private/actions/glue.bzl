@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//cuda/private/toolchain:host.bzl", "in_both_forms")
-load(":files.bzl", "declare")
+load(":files.bzl", "add_source", "declare", "declare_for")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -22,6 +22,23 @@ def compile_glue(host, name, sources):
     # Users cannot act on a warning here, and the symbols must be in the archive's index whatever the archiver.
     _, outputs = cc_common.compile(name = name, srcs = sources, user_compile_flags = ["-w", "-fno-lto"], **host.cc)
     return in_both_forms(host, outputs.pic_objects or outputs.objects)
+
+def write_entries(ctx, source, has_entries = True):
+    """Writes the C that registers a source whose object does not, or that has no object.
+
+    Args:
+      ctx: The rule's context.
+      source: The File.
+      has_entries: Whether an object lists the source's names in clang's offload entries.
+
+    Returns:
+      The File.
+    """
+    output = declare_for(ctx, source, source.basename + ".entries.c")
+    args = builder_args(ctx).add_all([] if has_entries else ["--none"])
+    add_source(args, source)
+    run_builder(ctx, "entries", args, mnemonic = "CudaGlue", doing = "Registering " + source.short_path, inputs = [], outputs = [output])
+    return output
 
 def glue(ctx, *, toolchain, host, directory, code, fatbin, results, errors, offered):
     """Writes and compiles what registers a device link with the runtime.

@@ -108,6 +108,10 @@ def with_lto(front_ends):
     """Returns the front ends with their machine code left to the device link."""
     return [struct(virtual = front.virtual, reals = front.reals, ptx = front.ptx, lto = bool(front.reals)) for front in front_ends]
 
+def without_lto(front_ends):
+    """Returns the front ends with machine code in place of IR."""
+    return [struct(virtual = front.virtual, reals = front.reals, ptx = front.ptx, lto = False) for front in front_ends]
+
 def assembled_archs(front):
     """Returns the archs that ptxas runs for. For a virtual arch it only checks PTX that no cubin is made from."""
     if front.reals and not front.lto:

@@ -3,8 +3,7 @@
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//cuda/private:features.bzl", "DEVICE_DEBUG")
 load("//cuda/private/actions:codegen.bzl", "generate_code")
-load("//cuda/private/actions:files.bzl", "add_source", "declare_for")
-load("//cuda/private/actions:glue.bzl", "compile_glue")
+load("//cuda/private/actions:glue.bzl", "compile_glue", "write_entries")
 load("//cuda/private/actions:headers.bzl", "add_headers")
 load("//cuda/private/actions:host.bzl", "compile_host", "host_forms")
 load("//cuda/private/actions:preprocess.bzl", "in_groups", "preprocess")
@@ -34,18 +33,11 @@ def _compile_host(ctx, compilation, source, _generated):
     forms = [compile_form(pic) for pic in wanted]
     return struct(forms = forms, machine = forms[0].machine, messages = forms[0].messages, to_verify = {})
 
-def _write_entries(ctx, source):
-    output = declare_for(ctx, source, source.basename + ".entries.c")
-    args = builder_args(ctx)
-    add_source(args, source)
-    run_builder(ctx, "entries", args, mnemonic = "CudaGlue", doing = "Registering " + source.short_path, inputs = [], outputs = [output])
-    return output
-
 def _register_entries(ctx, compilation, sources):
     """Adds the registration code that the new offload driver leaves out of a relocatable object."""
     if not compilation.options.rdc:
         return []
-    return [compile_glue(compilation.host, ctx.label.name + ".entries", [_write_entries(ctx, source) for source in sources])]
+    return [compile_glue(compilation.host, ctx.label.name + ".entries", [write_entries(ctx, source) for source in sources])]
 
 def _shared(ctx, toolchain):
     notice = ctx.actions.declare_file("version_notice")

@@ -12,6 +12,7 @@ _KINDS = {extension: kind for kind, extensions in {
     "headers": "cuh h hh hpp hxx h++ H inc inl ipp tcc tlh tli tpp txx def cuinl cuhpp",
     "libraries": "a lo so",
     "objects": "o",
+    "supplied": "ptx cubin",
 }.items() for extension in extensions.split(" ")}
 
 def _kind(file):
@@ -29,7 +30,7 @@ def check_suffixes(ctx):
             refuse(ctx, "srcs has {}, whose suffix is unknown. If it is included, move it to textual_hdrs.".format(listed[0].short_path))
 
 def sort_sources(ctx, srcs):
-    """Returns a struct of the lists of File `cuda`, `c`, `headers`, `objects` and `libraries`.
+    """Returns a struct of the lists of File `cuda`, `c`, `headers`, `objects`, `libraries`, and `supplied` for PTX and cubins.
 
     Args:
       ctx: The rule's context.

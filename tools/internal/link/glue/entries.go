@@ -32,6 +32,11 @@ func WriteEntriesSource(output string, u unit.Unit) error {
 		fmt.Sprintf("  const struct entry *e;\n  for (e = %s; (uintptr_t)e < (uintptr_t)%s; e++) REGISTER(*e);", begin, end))
 }
 
+// WriteNoEntriesSource does the same for a source that has no host side.
+func WriteNoEntriesSource(output string, u unit.Unit) error {
+	return writeEntries(output, u, u.ImageSymbol(), fmt.Sprintf("extern HIDDEN const unsigned long long %s[];", u.ImageSymbol()), "")
+}
+
 // WriteImportedEntriesSource does the same for objects that were compiled elsewhere, and that stay as they are.
 // It is given the symbol of each entry, and whether that has clang 19's layout.
 func WriteImportedEntriesSource(output string, u unit.Unit, entries map[string]bool) error {

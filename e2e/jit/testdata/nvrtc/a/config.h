@@ -1,0 +1,2 @@
+#pragma once
+constexpr char a = 'a';

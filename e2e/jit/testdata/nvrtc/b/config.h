@@ -1,0 +1,2 @@
+#pragma once
+constexpr char b = 'b';

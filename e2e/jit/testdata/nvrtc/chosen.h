@@ -1,0 +1,1 @@
+constexpr int chosen = 1;

@@ -1,0 +1,1 @@
+constexpr int first = 1;

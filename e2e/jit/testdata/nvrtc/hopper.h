@@ -1,0 +1,1 @@
+constexpr int hopper = 1;

@@ -1,0 +1,2 @@
+#pragma once
+constexpr int from_lib = 1;

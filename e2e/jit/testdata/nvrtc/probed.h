@@ -1,0 +1,1 @@
+// Only asked about.

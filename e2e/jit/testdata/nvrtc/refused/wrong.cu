@@ -1,0 +1,5 @@
+__global__ void Kernel() {
+#if __CUDA_ARCH__ >= 900
+  missing();
+#endif
+}
