@@ -1,0 +1,1 @@
+__global__ void Fence() { asm volatile("wgmma.fence.sync.aligned;"); }

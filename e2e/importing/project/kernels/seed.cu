@@ -1,0 +1,3 @@
+#include "seed.cuh"
+
+__device__ float Seed(float x) { return sinf(x); }

@@ -1,0 +1,1 @@
+file(WRITE ${OUT} "#define OWN_RANKS 2\n")

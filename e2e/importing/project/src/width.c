@@ -1,0 +1,1 @@
+int base_width(void) { return WIDTH; }

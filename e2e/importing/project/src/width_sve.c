@@ -1,0 +1,3 @@
+#include <arm_sve.h>
+
+int vector_width(void) { return (int)svcntw(); }
