@@ -32,6 +32,8 @@ func runBundle(t *testing.T, programs ...string) (output string, exitCode int) {
 		"build/pass":   "#!/bin/sh\ncat; echo all agree", // It must not be able to read the rest of the list.
 		"build/skip":   "#!/bin/sh\necho no GPU; exit 77",
 		"build/fail":   "#!/bin/sh\necho first clue; echo wrong value >&2; exit 1",
+		"build/nvrtc":  "#!/bin/sh\necho $0: error while loading shared libraries: libnvrtc.so.13; exit 127",
+		"build/cudart": "#!/bin/sh\necho $0: error while loading shared libraries: libcudart.so.13; exit 127",
 		"build/crash":  "#!/bin/sh\nkill -KILL $$",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o755); err != nil {
@@ -51,6 +53,7 @@ func TestGPUBundleScript(t *testing.T) {
 		{[]string{"pass", "skip"}, 77, []string{"build skip skipped no GPU", "1 passed, 0 failed, 1 skipped"}},
 		{[]string{"fail", "skip", "pass"}, 1, []string{"build fail FAILED wrong value", "first clue", "1 passed, 1 failed, 1 skipped"}},
 		{[]string{"crash", "missing"}, 1, []string{"build crash FAILED", "build missing FAILED", "0 passed, 2 failed"}},
+		{[]string{"nvrtc", "cudart"}, 1, []string{"build nvrtc skipped", "build cudart FAILED"}},
 		{nil, 1, []string{"0 passed, 0 failed, 0 skipped"}},
 	} {
 		output, exitCode := runBundle(t, c.programs...)

@@ -13,12 +13,14 @@ limit_mib=60
 
 # add_programs MODULE COMPILER ARCHS OFFLOAD_DRIVER LABEL... builds programs and copies them into the bundle.
 add_programs() {
-  local module=$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3
+  local module=$1 compiler=$2 archs=$3 driver=$4 label path variant=$2-$3 runtime=cuda_runtime_static
   shift 4
   [[ $driver == old ]] || variant+=-new
+  # So both runtimes are tried, and the examples of a variant share one copy.
+  [[ $module != "$checkout/examples" ]] || runtime=cuda_runtime
   dev_bazel "$module" build --compilation_mode=opt --linkopt=-s --dynamic_mode=off --show_result=0 \
     --experimental_convenience_symlinks=normal "--@rules_fatbin//cuda:compiler=$compiler" "--@rules_fatbin//cuda:archs=$archs" \
-    "--@rules_fatbin//cuda:clang_offload_driver=$driver" --@rules_fatbin//cuda:runtime=@cuda//:cuda_runtime_static "$@"
+    "--@rules_fatbin//cuda:clang_offload_driver=$driver" "--@rules_fatbin//cuda:runtime=@cuda//:$runtime" "$@"
   mkdir -p "$bundle/$variant"
   for label; do
     path=$(program_path "$label")
@@ -64,7 +66,17 @@ done
 add_programs "$shapes_module" clang sm_90 new //linking:graph
 add_programs "$shapes_module" nvcc sm_90 old //linking:tail
 add_programs "$shapes_module" nvcc compute_80 old //linking:tail
+(
+  export CUDA_PATH=${CUDA_PATH:-$(jit_cuda_toolkit "${RULES_FATBIN_CUDA:-13.0}")}
+  add_programs "$checkout/examples" nvcc sm_90 old //jit:compile //jit:link
+  add_programs "$checkout/examples" clang sm_90 old //jit:link
+  examples_bazel build --compilation_mode=opt --linkopt=-s --show_result=0 @rules_fatbin//tools/with_gpus
+)
+install -D -t "$bundle/queue" "$checkout"/{examples/bazel-bin/external/rules_fatbin[+~]/tools/with_gpus/with_gpus,tools/devenv/take-turns.sh}
+echo "queue take-turns.sh" >>"$bundle/programs.txt"
 chmod -R u+w "$bundle"
+# Each is larger than the limit, so the programs use the GPU host's.
+find "$bundle" \( -name 'libnvrtc*' -o -name 'libnvJitLink*' \) -delete
 # Last, so that a bundle whose build failed cannot be run.
 install "$checkout/tools/devenv/run-gpu-bundle.sh" "$bundle/run.sh"
 
