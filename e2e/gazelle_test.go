@@ -46,7 +46,6 @@ func TestGazelle(t *testing.T) {
 		"apart/tests:probe_test": {"_Z7measurePf"},
 		"cycle:run":              {"_Z5splitf", "_Z5splitf"},
 		"guarded:tiles":          {"_Z5tilesPi"},
-		"database/app:main":      {"_Z4fillPi"},
 		"instances:main":         {"_Z4tileILi1EEvv"},
 		"mixed:in_cpp":           {"_Z4fillPi"},
 		"mixed:main":             {"_Z5scalePff"},

@@ -100,7 +100,7 @@ func (w workspace) describe() map[string][]string {
 func TestHandWrittenRules(t *testing.T) {
 	runScenarios(t, map[string]scenario{
 		"are resolved to and from": {files: files{
-			"h/BUILD": `cc_library(name = "mine", srcs = ["m.cpp", "private.h"], hdrs = ["m.h"], deps = ["//spare"])`,
+			"h/BUILD": `cc_library(name = "mine", srcs = ["m.cpp", "private.h"], hdrs = ["m.h"], deps = ["//spare"], ` + public + `)`,
 			"h/m.cpp": "#include \"gpu/gpu.h\"\n#include \"private.h\"\n#include <zlib.h>", "h/m.h": "", "h/private.h": "", "spare/s.h": "",
 			"gpu/gpu.h": "", "gpu/gpu.cu": "", "app/app.cu": `#include "h/m.h"`,
 		}, want: []string{"//h:mine deps //gpu //spare", "//h:mine tags", "//h", "//app deps //h:mine"}},
@@ -111,7 +111,7 @@ func TestHandWrittenRules(t *testing.T) {
 			"h/include/h/a.h": "",
 		}, want: []string{"//h includes", "//h:h_lib srcs src/k.cu", "//h:h_lib deps :h", "//h/src"}},
 		"whose files are excluded": {files: files{
-			"h/BUILD":      "# gazelle:exclude vendor\ncc_library(name = \"v\", hdrs = [\"vendor/v.h\"], includes = [\"vendor\"])",
+			"h/BUILD":      "# gazelle:exclude vendor\ncc_library(name = \"v\", hdrs = [\"vendor/v.h\"], includes = [\"vendor\"], " + public + ")",
 			"h/vendor/v.h": "", "app/app.cu": "#include <v.h>",
 		}, want: []string{"//app deps //h:v", "//h:v hdrs vendor/v.h"}},
 		"a shared library": {files: files{

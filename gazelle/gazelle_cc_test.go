@@ -34,7 +34,7 @@ func testBesideGazelleCC(t *testing.T, env []string) {
 			"c/c.h": "", "c/unistd.h": "", "k/k.cu": "#include <c.h>\n#include <unistd.h>",
 		}, want: []string{"//c hdrs c.h", "//c:unistd_header hdrs unistd.h", "//k deps //c"}},
 		"a kept rule with a prefix": {env: env, files: files{
-			"v/BUILD": "# keep\ncc_library(name = \"v\", hdrs = [\"v.h\"], include_prefix = \"vendor\")", "v/v.h": "", "k/k.cu": "#include <vendor/v.h>",
+			"v/BUILD": "# keep\ncc_library(name = \"v\", hdrs = [\"v.h\"], include_prefix = \"vendor\", " + public + ")", "v/v.h": "", "k/k.cu": "#include <vendor/v.h>",
 		}, want: []string{"//k deps //v"}},
 		"a module that a C++ program loads": {env: env, files: files{
 			"k/add.cu": kernel, "app/tool.cpp": "#include <cuda.h>\nint main() { cuModuleLoad(0, \"add.ptx\"); }",

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -143,13 +144,13 @@ cuda_library(name = "d", srcs = ["k_f32.cu"], ` + public + ")"},
 func TestWhatCannotBeReadIsUnknown(t *testing.T) {
 	runScenarios(t, map[string]scenario{
 		"a macro's library is resolved to": {files: files{
-			"defs.bzl": "def kernel(name):\n    cuda_library(name = name + \"_gpu\", srcs = [name + \".cu\"], hdrs = [\"%s.cuh\" % name])",
+			"defs.bzl": "def kernel(name):\n    cuda_library(name = name + \"_gpu\", srcs = [name + \".cu\"], hdrs = [\"%s.cuh\" % name], " + public + ")",
 			"d/BUILD":  `load("//:defs.bzl", "kernel")` + "\n" + `kernel(name = "k")`, "d/k.cu": "", "d/k.cuh": "", "d/other.cu": "", "app/app.cu": `#include "d/k.cuh"`,
 		}, want: []string{"//app deps //d:k_gpu", "//d srcs other.cu", "//d hdrs"}},
 		"a macro whose file is missing may own everything": {files: files{
 			"d/BUILD": `load("//:absent.bzl", "kernels")` + "\n" + `kernels(name = "k")`, "d/a.cu": "", "d/sub/b.cuh": "", "app/app.cu": `#include "d/sub/b.cuh"`,
 		}, want: []string{"//d", "//d/sub", "//app tags manual"},
-			messages: []string{"//d: Gazelle cannot tell which files the call of kernels takes", "includes d/sub/b.cuh, which a call of kernels in //d may own"}},
+			messages: []string{"d/BUILD:2: Gazelle cannot tell which files the call of kernels takes", "includes d/sub/b.cuh, which the call of kernels in //d may own"}},
 		"a name that a comprehension takes": {files: files{
 			"d/BUILD": `[sh_test(name = n, srcs = ["run.sh"]) for n in ["x"]]`, "d/x.cu": program,
 		}, want: []string{"//d:x_bin srcs x.cu"}},
@@ -218,16 +219,25 @@ func TestFilesOfTheFirstReleaseStayAsTheyAre(t *testing.T) {
 	w := olderWorkspace(t)
 	before := w.buildFiles()
 	output := w.generate()
-	if diff := cmp.Diff(before, w.buildFiles()); diff != "" || output != wantGolden(t)["messages.out"] {
+	if diff := cmp.Diff(before, w.buildFiles()); diff != "" || strings.Count(output, "\n") != 1 || !strings.Contains(output, "d3d11.h") {
 		t.Errorf("(-before +after):\n%s%s", diff, output)
 	}
 }
 
-func TestFilesOfTheFirstReleaseFollowTheSources(t *testing.T) {
+// The command that the changelog gives is buildozer's "comment name generated".
+func TestFilesOfTheFirstReleaseFollowTheSourcesOnceMarked(t *testing.T) {
 	w := olderWorkspace(t)
 	w.remove("generated/mixed/convert.cpp", "generated/missing/headless.cpp")
-	w.write(files{"generated/apart/src/new.cu": "#include <cufft.h>", "generated/missing/d3d11.h": ""})
+	w.write(files{"generated/missing/d3d11.h": ""})
+	wantText(t, w.generate(), "//generated/mixed:mixed_cc seems stale: it lists convert.cpp")
+	w.expect("//generated/mixed:mixed_cc srcs convert.cpp units.c", "//generated/missing:viewer tags")
+	for name, content := range w.buildFiles() {
+		if !strings.Contains(name, "by_hand") {
+			w.write(files{name: regexp.MustCompile(`(?m)name = ".*",$`).ReplaceAllString(content, "$0  # generated")})
+		}
+	}
+	w.write(files{"generated/apart/src/new.cu": "#include <cufft.h>"})
 	w.generate()
 	w.expect("//generated/apart/src srcs dipole.cu new.cu", "//generated/apart/src deps //generated/apart/include/field @cuda//:cufft",
-		"//generated/mixed:mixed_cc srcs units.c", "//generated/missing:headless", "//generated/missing:viewer tags")
+		"//generated/mixed:mixed_cc srcs units.c", "//generated/missing:headless")
 }

@@ -37,14 +37,17 @@ func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
 		"cuda_include_root absent":          "is not a directory of this repository",
 		"cuda_include_root ../..":           "is not a directory of this repository",
 		"cuda_system_headers <mpi.h>":       "without brackets",
-		"cuda_define X":                     "there is no such directive; there are cuda_alwayslink, cuda_compile_commands",
+		"cuda_define X":                     "there is no such directive; there are cuda_alwayslink, cuda_copts",
 		"cuda_defines A=\"b":                "a quote is not closed",
 		"cuda_visibility public":            "is not a label",
 		"cuda_test_tags a, b":               "separate the tags with spaces",
 		"cuda_alwayslink yes":               "one of auto, true, false, or patterns",
 		"cuda_supported_archs sm_90a":       "write a pattern of files and then their archs",
 		"cuda_supported_archs *.cu 90":      "write a pattern of files and then their archs",
-		"cuda_compile_commands absent.json": "z/absent.json cannot be read",
+		"cuda_compile_commands absent.json": "bazel run @rules_fatbin//gazelle:import -- BUILD_DIR",
+		"cuda_copts -O3, -lineinfo":         `"-O3," ends with a comma`,
+		"cuda_scope gpu":                    "one of all, cuda, listed",
+		"cuda_unbuilt old":                  "is not a pattern of files",
 	} {
 		t.Run(directive, func(t *testing.T) {
 			t.Parallel()

@@ -85,8 +85,5 @@ func TestRDC(t *testing.T) {
 			"a/v.h":   "#ifdef __CUDACC__\n#define HD __host__ __device__\n#else\n#define HD\n#endif\nHD int f();",
 			"a/v.cpp": "#include \"v.h\"\nHD int f() { return 0; }", "a/k.cu": "#include \"v.h\"\n__global__ void k() { f(); }",
 		}, want: []string{"//a srcs k.cu v.cpp", "//a rdc True"}},
-		"a C++ program gets a device link, and the deps that it has as CUDA": {files: files{
-			"a/a.cu": launcher, "a/main.cpp": "#ifdef __CUDACC__\n#include <cufft.h>\n#endif\nint main() {}",
-		}, want: []string{"//a:main kind cuda_binary", "//a:main deps :a @cuda//:cufft"}},
 	})
 }

@@ -32,7 +32,7 @@ func TestTargets(t *testing.T) {
 			"//d:a_test kind cuda_test", "//d:test_b kind cuda_test", "//d:contest kind cuda_binary", "//d srcs test_utils.cu",
 			"//d:suite_test kind cuda_test", "//d:suite_test deps :d @googletest//:gtest_main", "//d:suite_test tags",
 			"//d:empty_test kind cuda_test", "//d:empty_test tags manual",
-		}, messages: []string{"d/empty_test.cu: //d:empty_test is tagged manual: it has no main"}},
+		}, messages: []string{"A test has no main", "1 target tagged manual: //d:empty_test"}},
 		"fragments that a condition chooses between": {files: files{
 			"d/app.cu":  "#ifdef HALF\n#include \"half.cu\"\n#else\n#include \"full.cu\"\n#endif\n#if 0\n#include \"own.cu\"\n#endif\n" + program,
 			"d/half.cu": "", "d/full.cu": "", "d/own.cu": "",

@@ -13,7 +13,7 @@ func dependingOn(modules ...string) string {
 
 func TestOtherModulesAndLanguages(t *testing.T) {
 	const suite = "#include <gtest/gtest.h>\nTEST(A, B) {}\n"
-	const protos = `proto_library(name = "cfg_proto", srcs = ["cfg.proto"])` + "\n" + `cc_proto_library(name = "cfg_cc_proto", deps = [":cfg_proto"])`
+	const protos = `proto_library(name = "cfg_proto", srcs = ["cfg.proto"])` + "\n" + `cc_proto_library(name = "cfg_cc_proto", deps = [":cfg_proto"], ` + public + ")"
 	runScenarios(t, map[string]scenario{
 		"well-known modules": {files: files{
 			"MODULE.bazel": dependingOn("abseil-cpp", "cutlass", "eigen", "pybind11_bazel") + `bazel_dep(name = "fmt", repo_name = "fmtlib")`,
@@ -49,7 +49,9 @@ func TestMissingHeadersAreGroupedByLibrary(t *testing.T) {
 	})
 	const want = `gazelle: a/a.cu:1 includes mylib/a.h (in 2 files), which is found nowhere, and neither is mylib/b.h (in 1 file). ` +
 		`That leaves 3 targets tagged manual: //a, //b, //c. Name its library with "# gazelle:resolve_regexp cuda ^mylib/.* LABEL", ` +
-		`or, if it is installed, add "# gazelle:cuda_system_headers mylib/**"` + "\n"
+		`or, if it is installed, add "# gazelle:cuda_system_headers mylib/**"` + "\n" +
+		`gazelle: No source of these directories can be built. To leave them out, add to the root's BUILD file: ` +
+		`"# gazelle:exclude a", "# gazelle:exclude b", "# gazelle:exclude c"` + "\n"
 	if diff := cmp.Diff(want, w.generate()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -119,9 +121,9 @@ func TestWhatMacrosAndRulesWrite(t *testing.T) {
 			"plan/plan.cu": "#include <cufft.h>\nvoid plan() {}", "other/other.cu": "#include <cufft.h>",
 			"app/app.cu": "#include <cufftXt.h>\nvoid plan();\nint main() { plan(); cufftXtSetCallback(0); }",
 		}, want: []string{"//app deps //plan @cuda//:cufft_static", "//app rdc True", "//plan deps @cuda//:cufft_static", "//other deps @cuda//:cufft"}},
-		"callbacks in a rule of the first release": {files: files{
+		"callbacks in a rule of the user's": {files: files{
 			"d/BUILD": `cuda_binary(name = "m", srcs = ["m.cu"], deps = ["@cuda//:cufft"], ` + public + ")", "d/m.cu": "#include <cufftXt.h>\nint main() { cufftXtSetCallback(0); }",
-		}, want: []string{"//d:m deps @cuda//:cufft_static"}},
+		}, want: []string{"//d:m deps @cuda//:cufft", "//d:m rdc True"}, messages: []string{"//d:m seems to need @cuda//:cufft_static"}},
 	})
 }
 

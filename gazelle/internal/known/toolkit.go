@@ -163,6 +163,12 @@ func IsToolkitTarget(name string) bool {
 	return name == "cuda_headers" || name == "cufft" || slices.Contains((^Needs(0)).Targets(false), name)
 }
 
+// IsToolkitLabel is IsToolkitTarget for a dep.
+func IsToolkitLabel(dep string) bool {
+	name, ok := strings.CutPrefix(dep, "@cuda//:")
+	return dep == "@cuda" || ok && IsToolkitTarget(name)
+}
+
 // DeviceRuntimeCalls are the runtime's functions that device code may call, and that only relocatable code can link.
 // cudaGridDependencySynchronize, cudaTriggerProgrammaticLaunchCompletion and cudaGraphSetConditional are built in.
 var DeviceRuntimeCalls = strings.Fields(`cudaDeviceGetAttribute cudaDeviceGetCacheConfig cudaDeviceGetLimit

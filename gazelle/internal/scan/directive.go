@@ -164,10 +164,32 @@ func (s *scanner) define(d Directive) {
 	})
 	s.add(d)
 	s.noteMacroInstances(d.Name, s.body)
+	macro.Traits |= braceTrait(s.body)
 	if len(macro.Uses) > 0 || macro.Traits != Defined {
 		macro.Triggers = []Hash{HashOf(d.Name)}
 		s.file.Symbols = append(s.file.Symbols, macro)
 	}
+}
+
+func braceTrait(body []token) Traits {
+	depth, class := 0, false
+	for _, t := range body {
+		switch {
+		case t.text == "{":
+			depth++
+		case t.text == "}":
+			depth--
+		case depth == 0 && (isClassKey(t.text) || t.text == ";"):
+			class = t.text != ";"
+		}
+	}
+	switch {
+	case depth < 0:
+		return Closes
+	case depth > 0 && class:
+		return OpensClass
+	}
+	return 0
 }
 
 func (s *scanner) openConditional(d Directive) {

@@ -33,8 +33,10 @@ const (
 	Inline
 	Internal // static, or in an unnamed namespace
 	Template
-	Implicit // called without being named: a constructor, destructor, operator or virtual function
-	Extern   // of an Expansion that follows the word extern
+	Implicit   // called without being named: a constructor, destructor, operator or virtual function
+	Extern     // of an Expansion that follows the word extern
+	OpensClass // of a Macro that leaves the body of a class open
+	Closes     // of a Macro that closes a brace which it did not open
 )
 
 // Has reports whether t holds any of the given traits.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 // Load is device code that a unit opens by file name when it runs.
@@ -24,22 +24,19 @@ var decoration = regexp.MustCompile(`([._-]?(64|(sm|compute)_?\d+[af]?)|\.cu)$`)
 func (a *Analysis) findLoads() {
 	byStem := map[string][]*Unit{}
 	for _, u := range a.Units {
-		if u.File.Role == repo.CUDA && !u.Main {
-			byStem[u.File.Stem()] = append(byStem[u.File.Stem()], u)
-		}
-		if compiledBy(u.File, func(r *repo.Rule) bool { return r.Kind == "cuda_module" && isFixed(r) }) {
-			u.Compiled = isPinned(u.File)
+		if u.Role == tree.CUDA && !u.Main {
+			byStem[u.Stem()] = append(byStem[u.Stem()], u)
 		}
 	}
 	for _, u := range a.Units {
 		if u.Needs&(known.DriverHeader|known.Runtime) == 0 && !u.Needs.CompilesAtRunTime() && !u.CUDA {
 			continue
 		}
-		for _, v := range append([]*preprocess.View{u.View}, a.graph.children(u.View)...) {
+		for _, v := range append([]*includes.View{u.View}, u.View.Children...) {
 			for _, name := range v.File.Facts.FileNames {
 				if load, ok := findLoad(u, path.Base(name.Text), byStem); ok && v.Has(name.Branch) && !slices.Contains(u.Loads, load) {
 					u.Loads = append(u.Loads, load)
-					load.Source.Compiled = isPinned(load.Source.File)
+					load.Source.Compiled = load.Source.AsObject
 				}
 			}
 		}
@@ -55,18 +52,18 @@ func findLoad(u *Unit, name string, byStem map[string][]*Unit) (Load, bool) {
 			return load, false
 		}
 	}
-	for dir := u.File.Dir; dir != nil; dir = dir.Parent {
+	for dir := u.Dir; dir != nil; dir = dir.Parent {
 		for _, stem := range stems {
-			near := repo.Beneath(byStem[stem], unitPath, dir.Path)
+			near := tree.Beneath(byStem[stem], unitPath, dir.Path)
 			if len(near) == 0 {
 				continue
 			}
 			// A compiled file that is checked in is not Gazelle's to build.
 			load.Source = near[0]
-			return load, len(near) == 1 && near[0] != u && (load.Out == "" || !slices.Contains(near[0].File.Dir.Package.FileNames, name))
+			return load, len(near) == 1 && near[0] != u && (load.Out == "" || !slices.Contains(near[0].Dir.Package.RegularFiles, name))
 		}
 	}
 	return load, false
 }
 
-func unitPath(u *Unit) string { return u.File.Path }
+func unitPath(u *Unit) string { return u.Path }

@@ -2,20 +2,22 @@ package symbols
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 // summary is what holds for a view together with all that it includes.
 type summary struct {
 	own, needs known.Needs
 	// These are includes of the modules that have a main.
-	googleTest, benchmark *preprocess.Header
+	googleTest, benchmark *includes.Header
 	main                  bool
 	outside               bool // see Unit.HasOutsideDeps
 	// qualifiers is for __host__ __device__ and kernel prototypes. A C++ compiler accepts them once the
@@ -36,15 +38,14 @@ func (s *summary) add(other summary) {
 	s.qualifiersDefined = s.qualifiersDefined || other.qualifiersDefined
 }
 
-func (a *Analysis) summarise(p *preprocess.Preprocessor, roots []*preprocess.View) {
-	a.graph = newIncludeGraph(p.Count(), roots)
-	a.summaries = make([]summary, p.Count())
-	for _, component := range a.graph.components {
+func summarise(g *includes.Graph) *Analysis {
+	a := &Analysis{Graph: g, macros: macroTraits(g.Files), summaries: make([]summary, g.Count)}
+	for _, component := range g.Order {
 		var total summary
 		for _, v := range component {
 			a.summaries[v.ID] = ownSummary(v)
 			total.add(a.summaries[v.ID])
-			for _, child := range a.graph.children(v) {
+			for _, child := range v.Children {
 				total.add(a.summaries[child.ID])
 			}
 		}
@@ -53,15 +54,41 @@ func (a *Analysis) summarise(p *preprocess.Preprocessor, roots []*preprocess.Vie
 			a.summaries[v.ID] = total
 		}
 	}
+	return a
 }
 
-func hashes(names ...string) []scan.Hash {
-	all := make([]scan.Hash, len(names))
-	for i, name := range names {
-		all[i] = scan.HashOf(name)
+// macroTraits finds what macros such as HOST_DEVICE stand for, under any of their definitions.
+func macroTraits(files []*tree.File) map[scan.Hash]scan.Traits {
+	users, traits := map[scan.Hash][]scan.Hash{}, map[scan.Hash]scan.Traits{scan.HashOf("__device__"): scan.Device}
+	for _, f := range files {
+		for i := range f.Facts.Symbols {
+			if m := &f.Facts.Symbols[i]; m.Kind == scan.Macro {
+				traits[ownName(m)] |= m.Traits &^ scan.Defined
+				for _, use := range m.Uses {
+					users[use.Name] = append(users[use.Name], ownName(m))
+				}
+			}
+		}
 	}
-	return all
+	for changed := slices.Collect(maps.Keys(traits)); len(changed) > 0; changed = changed[1:] {
+		for _, user := range users[changed[0]] {
+			if more := traits[changed[0]] &^ traits[user]; more != 0 {
+				traits[user], changed = traits[user]|more, append(changed, user)
+			}
+		}
+	}
+	return traits
 }
+
+func (a *Analysis) traits(symbol *scan.Symbol) scan.Traits {
+	traits := symbol.Traits
+	for _, word := range symbol.Specifiers {
+		traits |= a.macros[word]
+	}
+	return traits
+}
+
+func hashes(names ...string) []scan.Hash { return graph.Map(names, scan.HashOf) }
 
 var (
 	deviceOnlyNames = append(hashes("threadIdx", "__syncthreads"), scan.Launch)
@@ -72,13 +99,17 @@ var (
 		"cufftCallbackStoreC", "cufftCallbackStoreZ", "cufftCallbackStoreR", "cufftCallbackStoreD")
 )
 
-func ownSummary(v *preprocess.View) summary {
+func ownSummary(v *includes.View) summary {
 	var s summary
 	for _, include := range v.Includes {
 		s.own |= include.Needs
-		s.outside = s.outside || include.Label.Name != "" ||
-			include.File != nil && slices.ContainsFunc(include.File.Listings, func(l repo.Listing) bool { return isFixed(l.Rule) })
-		s.noteModule(include.Header)
+		s.outside = s.outside || include.Label.Name != "" || include.File != nil && include.File.Pins != nil
+		switch include.Module {
+		case known.GoogleTest:
+			s.googleTest = include.Header
+		case known.Benchmark:
+			s.benchmark = include.Header
+		}
 	}
 	for i := range v.File.Facts.Symbols {
 		symbol := &v.File.Facts.Symbols[i]
@@ -100,7 +131,7 @@ func ownSummary(v *preprocess.View) summary {
 	return s
 }
 
-func (s *summary) noteUses(v *preprocess.View, symbol *scan.Symbol, compiled bool) {
+func (s *summary) noteUses(v *includes.View, symbol *scan.Symbol, compiled bool) {
 	for _, use := range symbol.Uses {
 		switch {
 		case !v.Has(use.Branch):
@@ -125,9 +156,9 @@ func withoutFalseDriverCall(needs known.Needs) known.Needs {
 }
 
 // DirectNeeds returns what the text of a file needs, without the files that it includes.
-func (a *Analysis) DirectNeeds(f *repo.File) known.Needs {
+func (a *Analysis) DirectNeeds(f *tree.File) known.Needs {
 	var needs known.Needs
-	for _, v := range a.Views[f] {
+	for _, v := range a.Seen[f] {
 		s := a.summaries[v.ID]
 		needs |= s.own & withoutFalseDriverCall(s.needs)
 	}
@@ -135,16 +166,16 @@ func (a *Analysis) DirectNeeds(f *repo.File) known.Needs {
 }
 
 // IsCUDAHeader reports whether only a CUDA source can include f. One that a plain source includes is not.
-func (a *Analysis) IsCUDAHeader(f *repo.File) bool {
-	return f.Role == repo.CUDA || strings.HasSuffix(f.Path, ".cuh") || !slices.ContainsFunc(a.Views[f], a.IsPlain) &&
-		slices.ContainsFunc(a.Views[f], func(v *preprocess.View) bool { return a.summaries[v.ID].needs&known.CUDACompiler != 0 })
+func (a *Analysis) IsCUDAHeader(f *tree.File) bool {
+	return f.Role == tree.CUDA || strings.HasSuffix(f.Path, ".cuh") || !slices.ContainsFunc(a.Seen[f], a.IsPlain) &&
+		slices.ContainsFunc(a.Seen[f], func(v *includes.View) bool { return a.summaries[v.ID].needs&known.CUDACompiler != 0 })
 }
 
 // definesDeviceCode reports whether the file itself defines something for the device that others can link to.
-func (a *Analysis) definesDeviceCode(v *preprocess.View) bool {
+func (a *Analysis) definesDeviceCode(v *includes.View) bool {
 	for i := range v.File.Facts.Symbols {
 		symbol := &v.File.Facts.Symbols[i]
-		if v.Has(symbol.Branch) && a.isExternal(v.File, symbol) && a.traits(symbol).Has(scan.Device|scan.Kernel) {
+		if v.Has(symbol.Branch) && a.isExternal(entry{symbol, v.File}) && a.traits(symbol).Has(scan.Device|scan.Kernel) {
 			return true
 		}
 	}

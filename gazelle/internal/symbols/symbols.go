@@ -1,203 +1,211 @@
-// Package symbols works out what the compiler and the linkers will find: which sources are compiled, and as
-// what language, which of them cannot be built, which need which others, and which need relocatable device code.
+// Package symbols is the third stage. It works out what the compiler and the linkers will find: which sources are
+// compiled, and as what language, which need which others, and which need relocatable device code.
 //
 // It knows names, not types. A mention of a name counts as a use of every declaration of it that the source
 // can see, which errs towards a dependency or an rdc too many, and so towards a build that works.
 package symbols
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 // Unit is a source with all that it includes.
 type Unit struct {
-	File *repo.File
-	View *preprocess.View
-	CUDA bool
-	Main bool
+	*tree.File
+	View            *includes.View
+	CUDA, Main, RDC bool
 	// Compiled is false for a source that is only included, or only loaded at run time.
 	Compiled bool
-	RDC      bool
 	Needs    known.Needs
-	// Blocker is nil if the unit can be built.
-	Blocker *Blocker
+	// Framework is the header of the module that has the main for its tests or benchmarks, or nil.
+	Framework *includes.Header
 	// HasOutsideDeps is true if it includes a header of a library that Gazelle did not write.
 	HasOutsideDeps bool
-	// Rival is true if another source of the directory defines the same function.
-	Rival bool
-	// Uses holds the units that define what this one uses.
-	Uses graph.Set[*Unit]
+	// Rival is another source of the directory that defines the same function, or nil.
+	Rival *Unit
+	// MakesClass is true if a macro opens a class in it, as those of test frameworks do.
+	MakesClass bool
+	// Uses holds the units that define what this one uses. For those in Guessed, another has a definition too.
+	Uses, Guessed graph.Set[*Unit]
 	// Implementers holds the units that implement the headers that this one includes.
 	Implementers graph.Set[*Unit]
-	// Guessed holds those of Uses for which another unit has a definition too.
-	Guessed graph.Set[*Unit]
-	Loads   []Load
+	Loads        []Load
 
-	obstacle *Blocker
+	undecided *Blocker // among several definitions
 }
 
 // Analysis is the result for a whole tree.
 type Analysis struct {
+	*includes.Graph
 	Units []*Unit // sorted by path
-	// Views holds, for each file, the ways in which it is compiled or included.
-	Views map[*repo.File][]*preprocess.View
+	// Seen holds, for each file, the ways in which it is really compiled or included.
+	Seen map[*tree.File][]*includes.View
 	// Implementers holds the units that implement each header.
-	Implementers map[*repo.File][]*Unit
+	Implementers map[*tree.File][]*Unit
 
-	repo      *repo.Repo
-	units     map[*repo.File]*Unit
-	included  map[*repo.File]bool
+	units     map[*tree.File]*Unit
+	included  map[*tree.File]bool
 	macros    map[scan.Hash]scan.Traits
-	graph     *includeGraph
-	summaries []summary                   // by view
-	plain     graph.Set[*preprocess.View] // what sources that are not CUDA include
+	summaries []summary // by view
+	plain     []bool    // by view: a source that is not CUDA includes it
 }
 
-// Analyse examines a tree. The sources in asCUDA are compiled as CUDA whatever they contain.
-func Analyse(t *repo.Repo, asCUDA map[*repo.File]bool) *Analysis {
-	a := &Analysis{repo: t, units: map[*repo.File]*Unit{}, macros: macroTraits(t)}
-	p := preprocess.New(t)
-	a.compile(p, asCUDA)
-	headers := a.viewUnusedHeaders(p)
-	a.chooseCompiled()
-	a.blockIncluders()
-	a.findLoads()
-	table := newSymbolTable(a)
-	a.markRivals(table)
-	a.resolveUses(table)
-	a.spreadBlockers()
-	a.findImplementers(table)
-
-	roots, plain := headers, []*preprocess.View(nil)
-	for _, u := range a.Units {
-		if u.Compiled || !a.included[u.File] {
-			roots = append(roots, u.View)
-		}
-		if u.Compiled && !u.CUDA {
-			plain = append(plain, u.View)
+// Promoted returns the C++ sources that only a CUDA compiler can build. They are judged as C++ sees them, since what
+// they hide under __CUDACC__ is optional.
+func Promoted(g *includes.Graph) map[*tree.File]bool {
+	promoted := map[*tree.File]bool{}
+	undecided := graph.Filter(g.Sources, func(v *includes.View) bool {
+		return v.File.Role == tree.CXX && !v.File.AsCUDA && v.File.Pins == nil && v.File.Withheld == ""
+	})
+	if undecided == nil {
+		return nil
+	}
+	a := summarise(g)
+	for _, v := range undecided {
+		if a.summaries[v.ID].needsCUDA() || a.definesDeviceCode(v) {
+			promoted[v.File] = true
 		}
 	}
-	a.plain.Add(graph.Reachable(plain, a.graph.children)...)
-	a.Views = map[*repo.File][]*preprocess.View{}
-	for _, v := range graph.Reachable(roots, a.graph.children) {
-		a.Views[v.File] = append(a.Views[v.File], v)
+	return promoted
+}
+
+// Analyse examines a graph that was made with the promoted sources.
+func Analyse(g *includes.Graph, promoted map[*tree.File]bool) *Analysis {
+	a := summarise(g)
+	a.units, a.Seen, a.plain = map[*tree.File]*Unit{}, map[*tree.File][]*includes.View{}, make([]bool, g.Count)
+	for _, v := range g.Sources {
+		a.addUnit(v, includes.IsCUDA(v.File) || promoted[v.File])
+	}
+	a.findIncluded()
+	for _, u := range a.Units {
+		u.Compiled = u.Main || u.AsObject || !a.included[u.File] && !u.AsHeader && !u.AsModule
+	}
+	a.findLoads()
+	t := newTable(a)
+	t.markRivals()
+	t.matchHeaders()
+	t.findImplementers()
+	t.traceUses()
+
+	real := graph.Filter(a.Units, func(u *Unit) bool { return u.Compiled || !a.included[u.File] })
+	for _, v := range includes.Below(append(viewsOf(real), g.Unused...)) {
+		a.Seen[v.File] = append(a.Seen[v.File], v)
+	}
+	for _, v := range includes.Below(viewsOf(graph.Filter(real, func(u *Unit) bool { return u.Compiled && !u.CUDA }))) {
+		a.plain[v.ID] = true
 	}
 	return a
 }
 
+func viewsOf(units []*Unit) []*includes.View {
+	return graph.Map(units, func(u *Unit) *includes.View { return u.View })
+}
+
+func (a *Analysis) addUnit(v *includes.View, cuda bool) {
+	s := a.summaries[v.ID]
+	u := &Unit{File: v.File, View: v, CUDA: cuda, Needs: withoutFalseDriverCall(s.needs), HasOutsideDeps: s.outside}
+	u.Main, u.RDC = s.main || u.Has(scan.BenchmarkMain), s.needs&known.FFTCallbacks != 0
+	if !u.Main {
+		if u.Framework = s.googleTest; u.Has(scan.Benchmark) {
+			u.Framework = cmp.Or(s.benchmark, s.googleTest)
+		}
+	}
+	a.Units, a.units[v.File] = append(a.Units, u), u
+}
+
+func (a *Analysis) findIncluded() {
+	a.included = map[*tree.File]bool{}
+	for _, f := range a.Files {
+		for _, v := range a.Views[f] {
+			a.included[f] = a.included[f] || slices.ContainsFunc(v.Parents, func(parent *includes.View) bool { return parent.File != f })
+		}
+		// A .cu file counts too when only a condition that is false keeps it out. If it includes nothing of the
+		// tree itself, it is a fragment, and would not compile alone.
+		for _, d := range f.Facts.Directives {
+			if d.Kind == scan.Include && strings.HasSuffix(d.Text, `.cu"`) {
+				if u := a.units[a.File(path.Join(f.Dir.Path, strings.Trim(d.Text, `"`)))]; u != nil && u.File != f && !u.Main && u.View.Children == nil {
+					a.included[u.File] = true
+				}
+			}
+		}
+	}
+}
+
 // Unit returns the unit of a source, or nil.
-func (a *Analysis) Unit(f *repo.File) *Unit { return a.units[f] }
+func (a *Analysis) Unit(f *tree.File) *Unit { return a.units[f] }
 
 // IsIncluded reports whether another file includes f.
-func (a *Analysis) IsIncluded(f *repo.File) bool { return a.included[f] }
+func (a *Analysis) IsIncluded(f *tree.File) bool { return a.included[f] }
 
 // IsPlain reports whether a source that is not CUDA sees a file that way.
-func (a *Analysis) IsPlain(v *preprocess.View) bool { return a.plain.Has(v) }
+func (a *Analysis) IsPlain(v *includes.View) bool { return a.plain[v.ID] }
 
-func (a *Analysis) unitViews() []*preprocess.View {
-	views := make([]*preprocess.View, len(a.Units))
-	for i, u := range a.Units {
-		views[i] = u.View
+// Including returns the units that include any of the views, however indirectly, or that are one of them.
+func (a *Analysis) Including(views ...*includes.View) (units []*Unit) {
+	for _, v := range includes.Above(views) {
+		if u := a.units[v.File]; u != nil && u.View == v {
+			units = append(units, u)
+		}
 	}
-	return views
+	return units
 }
 
-// compile makes the units. A C++ source is tried as C++ first, since what it hides under __CUDACC__ is optional.
-func (a *Analysis) compile(p *preprocess.Preprocessor, asCUDA map[*repo.File]bool) {
-	var undecided []*Unit
-	for _, f := range a.repo.Files {
-		unbuilt := f.Dir.Settings.Database != nil && f.Command == nil && !f.Generated && !compiledBy(f, isFixed)
-		if !f.IsSource() || f.Shadowed || f.Refused != nil || unbuilt {
+// Includes returns the includes of a file, in all the ways in which it is seen.
+func (a *Analysis) Includes(f *tree.File) (all []includes.Include) {
+	if views := a.Seen[f]; len(views) == 1 {
+		return views[0].Includes
+	}
+	for _, v := range a.Seen[f] {
+		all = append(all, v.Includes...)
+	}
+	return all
+}
+
+// Included returns the files of the tree that f includes directly.
+func (a *Analysis) Included(f *tree.File) []*tree.File {
+	var files graph.Set[*tree.File]
+	for _, include := range a.Includes(f) {
+		if include.File != nil {
+			files.Add(include.File)
+		}
+	}
+	return files.Items
+}
+
+// Has reports whether the unit's own text has a hook of one of the kinds.
+func (u *Unit) Has(kinds ...scan.HookKind) bool {
+	return slices.ContainsFunc(u.Facts.Hooks, func(h scan.Hook) bool { return slices.Contains(kinds, h.Kind) && u.View.Has(h.Branch) })
+}
+
+// Registers reports whether the unit does its work without being called, so that a linker would leave it out.
+func (u *Unit) Registers() bool {
+	return u.Has(scan.Registration, scan.TorchOperator, scan.PythonModule)
+}
+
+// TorchName is the macro by which PyTorch's build gives an extension its name.
+const TorchName = "TORCH_EXTENSION_NAME"
+
+// PythonModule returns the name of the module that the unit defines, or "". unnamed is true if it relies on
+// TorchName and nothing defines that, so that the name is its directory's.
+func (u *Unit) PythonModule() (name string, unnamed bool) {
+	for _, h := range u.Facts.Hooks {
+		if h.Kind != scan.PythonModule || !u.View.Has(h.Branch) {
 			continue
 		}
-		inCUDARule := compiledBy(f, func(r *repo.Rule) bool { return strings.Contains(r.Kind, "cuda_") })
-		u := &Unit{File: f, CUDA: f.Role == repo.CUDA || f.Role == repo.CXX && (asCUDA[f] || inCUDARule)}
-		if f.Command != nil && !compiledBy(f, isFixed) {
-			u.CUDA = f.Role == repo.CUDA || f.Role == repo.CXX && (asCUDA[f] || f.Command.CUDA)
+		defined := includes.Defined(u.File, h.Module)
+		if h.Module == TorchName && defined == "" {
+			return strings.NewReplacer("-", "_", ".", "_", "+", "_").Replace(u.Dir.Name()), true
 		}
-		u.View = p.Compile(f, u.CUDA)
-		a.Units, a.units[f] = append(a.Units, u), u
-		if !u.CUDA && f.Role == repo.CXX && f.Command == nil && !compiledBy(f, isFixed) {
-			undecided = append(undecided, u)
-		}
+		return cmp.Or(defined, h.Module), false
 	}
-	if len(undecided) > 0 {
-		a.summarise(p, a.unitViews())
-	}
-	for _, u := range undecided {
-		if u.CUDA = a.summaries[u.View.ID].needsCUDA() || a.definesDeviceCode(u.View); u.CUDA {
-			u.View = p.Compile(u.File, true)
-		}
-	}
-}
-
-func isFixed(r *repo.Rule) bool { return r.Ownership != repo.Generated }
-
-func compiledBy(f *repo.File, matches func(*repo.Rule) bool) bool {
-	return slices.ContainsFunc(f.Listings, func(l repo.Listing) bool { return !l.Public && matches(l.Rule) })
-}
-
-// viewUnusedHeaders evaluates the headers that no source includes, whose libraries need deps all the same.
-func (a *Analysis) viewUnusedHeaders(p *preprocess.Preprocessor) []*preprocess.View {
-	used := map[*repo.File]bool{}
-	for _, v := range graph.Reachable(a.unitViews(), (*preprocess.View).Included) {
-		used[v.File] = true
-	}
-	var headers []*preprocess.View
-	for _, f := range a.repo.Files {
-		if (f.Role == repo.Header || f.Role == repo.Fragment) && !used[f] && f.Dir.Settings.Database == nil {
-			headers = append(headers, p.Compile(f, true))
-		}
-	}
-	a.summarise(p, append(a.unitViews(), headers...))
-	return headers
-}
-
-func (a *Analysis) chooseCompiled() {
-	a.included = map[*repo.File]bool{}
-	for _, v := range a.graph.views {
-		for _, child := range a.graph.children(v) {
-			a.included[child.File] = a.included[child.File] || child.File != v.File
-		}
-	}
-	a.includeAlternatives()
-	for _, u := range a.Units {
-		s := a.summaries[u.View.ID]
-		u.HasOutsideDeps = s.outside
-		u.Main, u.Needs = s.main || u.Has(scan.BenchmarkMain), withoutFalseDriverCall(s.needs)
-		u.RDC = s.needs&known.FFTCallbacks != 0
-		listedAsHeader := slices.ContainsFunc(u.File.Listings, func(l repo.Listing) bool { return l.Public && (l.Kept || isFixed(l.Rule)) })
-		u.Compiled = u.Main || !a.included[u.File] && !listedAsHeader || isPinned(u.File)
-	}
-}
-
-// includeAlternatives counts a .cu file as included when only a condition that is false keeps it out. One that
-// includes nothing of the tree itself is a fragment, and would not compile alone.
-func (a *Analysis) includeAlternatives() {
-	for _, f := range a.repo.Files {
-		for _, d := range f.Facts.Directives {
-			if d.Kind != scan.Include || !strings.HasSuffix(d.Text, `.cu"`) {
-				continue
-			}
-			u := a.units[a.repo.File(path.Join(f.Dir.Path, strings.Trim(d.Text, `"`)))]
-			if u != nil && u.File != f && !a.summaries[u.View.ID].main && len(a.graph.children(u.View)) == 0 {
-				a.included[u.File] = true
-			}
-		}
-	}
-}
-
-// isPinned reports whether someone has chosen that a source be compiled and linked.
-func isPinned(f *repo.File) bool {
-	return f.Command != nil || slices.ContainsFunc(f.Listings, func(l repo.Listing) bool {
-		return !l.Public && (l.Kept || isFixed(l.Rule)) && l.Rule.Kind != "cuda_module"
-	})
+	return "", false
 }

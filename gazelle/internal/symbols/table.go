@@ -4,15 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/preprocess"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/repo"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
 // entry is a symbol with its file.
 type entry struct {
 	*scan.Symbol
-	file *repo.File
+	file *tree.File
 }
 
 func entryPath(e entry) string { return e.file.Path }
@@ -34,14 +35,25 @@ func outlineOf(s *scan.Symbol) outline {
 }
 
 func resembles(a, b *scan.Symbol) bool {
-	return a.Kind == b.Kind && a.Arity == b.Arity && scan.MayBeSameParams(a.Params, b.Params) &&
-		(a.Name == b.Name || strings.HasSuffix(a.Name, "::"+b.Name) || strings.HasSuffix(b.Name, "::"+a.Name))
+	return a.Kind == b.Kind && a.Arity == b.Arity && mayBeSameName(a.Name, b.Name) && scan.MayBeSameParams(a.Params, b.Params)
+}
+
+func mayBeSameName(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	scope, ok := strings.CutSuffix(a, b)
+	return ok && (scope == "" || strings.HasSuffix(scope, "::"))
+}
+
+func (t *table) instancesOf(decl *scan.Symbol) []entry {
+	return graph.Filter(t.instances[ownName(decl)], func(def entry) bool { return mayBeSameName(decl.Name, def.Name) })
 }
 
 func ownName(s *scan.Symbol) scan.Hash { return s.Triggers[len(s.Triggers)-1] }
 
-// symbolTable holds what other sources can link to. Each list is sorted by path.
-type symbolTable struct {
+// table holds what other sources can link to. Each list is sorted by path.
+type table struct {
 	*Analysis
 	exact     map[signature][]entry
 	loose     map[outline][]entry
@@ -53,11 +65,15 @@ type symbolTable struct {
 	// claimed holds those definitions.
 	claimed   map[*scan.Symbol]bool
 	includers map[branchOf][]*Unit
-	defining  map[*scan.Symbol][]*Unit // by definers
+	// offered holds the names that each source defines for the includers of its headers.
+	offered map[*Unit][]scan.Hash
+	classes map[string]bool
+	// broken holds the units that cannot be compiled.
+	broken map[*Unit]*Blocker
 }
 
 type branchOf struct {
-	file   *repo.File
+	file   *tree.File
 	branch scan.Branch
 }
 
@@ -66,42 +82,44 @@ func isDeclaration(s *scan.Symbol) bool {
 }
 
 // isExternal reports whether another source can link to a definition.
-func (a *Analysis) isExternal(f *repo.File, s *scan.Symbol) bool {
-	if s.Kind != scan.Function && s.Kind != scan.Variable || !s.Traits.Has(scan.Defined) || s.IsMain() {
+func (a *Analysis) isExternal(e entry) bool {
+	if e.Kind != scan.Function && e.Kind != scan.Variable || !e.Traits.Has(scan.Defined) || e.IsMain() {
 		return false
 	}
 	// A template in a header is instantiated by its users. One in a source is instantiated there, for them.
-	return !a.traits(s).Has(scan.Inline|scan.Internal) && (f.IsSource() || !s.Traits.Has(scan.Template))
+	return !a.traits(e.Symbol).Has(scan.Inline|scan.Internal) && (e.file.IsSource() || !e.Traits.Has(scan.Template))
 }
 
 // eachSymbol visits the symbols of a file that any of its views compiles.
-func (a *Analysis) eachSymbol(f *repo.File, visit func(entry)) {
-	views := a.graph.byFile[f]
+func (a *Analysis) eachSymbol(f *tree.File, visit func(entry)) {
+	views := a.Views[f]
 	for i := range f.Facts.Symbols {
 		s := &f.Facts.Symbols[i]
-		if slices.ContainsFunc(views, func(v *preprocess.View) bool { return v.Has(s.Branch) }) {
+		if slices.ContainsFunc(views, func(v *includes.View) bool { return v.Has(s.Branch) }) {
 			visit(entry{s, f})
 		}
 	}
 }
 
-func newSymbolTable(a *Analysis) *symbolTable {
+func newTable(a *Analysis) *table {
 	size := 0
 	for _, u := range a.Units {
-		size += len(u.File.Facts.Symbols)
+		size += len(u.Facts.Symbols)
 	}
-	t := &symbolTable{
+	t := &table{
 		Analysis: a, exact: make(map[signature][]entry, size), loose: make(map[outline][]entry, size), instances: map[scan.Hash][]entry{},
 		declared: map[outline][]entry{}, implemented: map[*scan.Symbol][]*Unit{}, claimed: map[*scan.Symbol]bool{},
-		includers: map[branchOf][]*Unit{}, defining: map[*scan.Symbol][]*Unit{},
+		includers: map[branchOf][]*Unit{}, offered: map[*Unit][]scan.Hash{}, classes: map[string]bool{}, broken: a.brokenIncludes(Expected),
 	}
-	for _, f := range a.repo.Files {
+	for _, f := range a.Files {
 		a.eachSymbol(f, func(e entry) {
 			switch {
+			case e.Kind == scan.Type:
+				t.classes[e.Name] = true
 			case e.Kind == scan.Instance && isDeclaration(e.Symbol):
 			case e.Kind == scan.Instance:
 				t.instances[ownName(e.Symbol)] = append(t.instances[ownName(e.Symbol)], e)
-			case a.isExternal(f, e.Symbol):
+			case a.isExternal(e):
 				t.exact[signatureOf(e.Symbol)] = append(t.exact[signatureOf(e.Symbol)], e)
 				t.loose[outlineOf(e.Symbol)] = append(t.loose[outlineOf(e.Symbol)], e)
 			case isDeclaration(e.Symbol) && !f.IsSource():
@@ -109,14 +127,20 @@ func newSymbolTable(a *Analysis) *symbolTable {
 			}
 		})
 	}
-	t.matchHeaders()
 	return t
 }
 
+func (t *table) newClosure() *closure {
+	return &closure{views: t.Views, finders: make([]*includes.View, t.Count)}
+}
+
+// isSound reports whether a unit can be built, as far as is known before its uses are.
+func (t *table) isSound(u *Unit) bool { return t.broken[u] == nil && !u.isWithheld() }
+
 // definitions returns what defines a declaration under the same spelling, or instantiates it.
-func (t *symbolTable) definitions(decl *scan.Symbol) []entry {
+func (t *table) definitions(decl *scan.Symbol) []entry {
 	if decl.Traits.Has(scan.Template) {
-		if found := t.instances[ownName(decl)]; found != nil {
+		if found := t.instancesOf(decl); found != nil {
 			return found
 		}
 		if class, _, isMember := strings.Cut(outlineOf(decl).name, "::"); isMember && t.instances[scan.HashOf(class)] != nil {
@@ -127,7 +151,7 @@ func (t *symbolTable) definitions(decl *scan.Symbol) []entry {
 }
 
 // providers returns the units that compile a definition: its own file, or else the sources that include it.
-func (t *symbolTable) providers(def entry) []*Unit {
+func (t *table) providers(def entry) []*Unit {
 	own := t.units[def.file]
 	if own != nil && own.View.Has(def.Branch) && (own.Compiled || !t.included[def.file]) {
 		return []*Unit{own}
@@ -135,11 +159,10 @@ func (t *symbolTable) providers(def entry) []*Unit {
 	key := branchOf{def.file, def.Branch}
 	units, ok := t.includers[key]
 	if !ok {
-		views := slices.DeleteFunc(slices.Clone(t.graph.byFile[def.file]), func(v *preprocess.View) bool { return !v.Has(def.Branch) })
-		units = t.Including(views)
+		units = t.Including(graph.Filter(t.Views[def.file], func(v *includes.View) bool { return v.Has(def.Branch) })...)
 		// The file itself is compiled only if no library has it already.
 		if slices.ContainsFunc(units, func(u *Unit) bool { return u.Compiled && !u.Main }) {
-			units = slices.DeleteFunc(units, func(u *Unit) bool { return !u.Compiled })
+			units = graph.Filter(units, func(u *Unit) bool { return u.Compiled })
 		}
 		t.includers[key] = units
 	}
@@ -147,26 +170,36 @@ func (t *symbolTable) providers(def entry) []*Unit {
 }
 
 // markRivals finds the sources that could not be linked into one library.
-func (a *Analysis) markRivals(t *symbolTable) {
-	for _, defs := range t.exact {
-		if len(defs) == 1 {
-			continue
-		}
-		first := map[any]*Unit{}
-		for _, def := range defs {
-			u := a.units[def.file]
-			if u == nil || u.Main || !u.Compiled || u.Blocker != nil || u.File.Claim != nil || def.Kind != scan.Function ||
-				def.Traits.Has(scan.Template) || u.View.Branches[def.Branch] != preprocess.Live {
+func (t *table) markRivals() {
+	type key struct {
+		signature
+		dir *tree.Dir
+		inC bool
+	}
+	last := map[key]*Unit{}
+	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main && t.isSound(u) }) {
+		inClass := false // that a macro opened, so that the scanner took its members for functions
+		for i := range u.Facts.Symbols {
+			s := &u.Facts.Symbols[i]
+			calls := s.Specifiers
+			if s.Kind == scan.Expansion {
+				calls = append(slices.Clip(calls), ownName(s))
+			}
+			for _, name := range calls {
+				if traits := t.macros[name]; traits.Has(scan.OpensClass | scan.Closes) {
+					inClass = !traits.Has(scan.Closes)
+					u.MakesClass = u.MakesClass || inClass
+				}
+			}
+			shared := s.Kind == scan.Function && len(t.exact[signatureOf(s)]) > 1 && t.isExternal(entry{s, u.File})
+			if !shared || inClass || s.Traits.Has(scan.Template) || u.View.Branches[s.Branch] != includes.Live {
 				continue
 			}
-			var library any = u.File.Dir
-			if u.File.Command != nil {
-				library = u.File.Command.Flags
+			k := key{signatureOf(s), u.Dir, u.Role == tree.C}
+			if other := last[k]; other != nil && other != u {
+				u.Rival, other.Rival = other, u
 			}
-			if other := first[library]; other != nil && other != u && (u.File.Role == repo.C) == (other.File.Role == repo.C) {
-				u.Rival, other.Rival = true, true
-			}
-			first[library] = u
+			last[k] = u
 		}
 	}
 }

@@ -18,10 +18,11 @@ const (
 	programDir = "gazelle/internal/testbinary/overlay"
 )
 
+// languages is for langs.go. The verbs take an import and a definition of adapt, which depend on the version.
 const languages = `package main
 
 import (
-	"` + gazelleModule + `/language"
+	%q
 	golang "` + gazelleModule + `/language/go"
 	cuda "` + ownModule + `/gazelle"
 	"` + ownModule + `/gazelle/internal/fakecc"
@@ -29,9 +30,27 @@ import (
 )
 
 func init() {
-	languages = []language.Language{golang.NewLanguage(), fakecc.NewLanguage(), cuda.NewLanguage(), last.NewLanguage()}
+	languages = append(languages, adapt(golang.NewLanguage()), adapt(fakecc.NewLanguage()), adapt(cuda.NewLanguage()), adapt(last.NewLanguage()))
 }
+
+%s
 `
+
+const (
+	v2Compat = "github.com/bazel-contrib/bazel-gazelle/v2/compat"
+	v1Adapt  = "func adapt(l language.Language) language.Language { return l }\n"
+)
+
+// langsFile returns what takes the place of Gazelle's own langs.go.
+func langsFile(original []byte) []byte {
+	switch {
+	case bytes.Contains(original, []byte("/v2/language")): // from 0.55, a language needs an adapter
+		return fmt.Appendf(nil, languages, v2Compat, "var adapt = compat.LanguageV2")
+	case bytes.Contains(original, []byte("var languages")): // later versions declare it in main.go
+		return fmt.Appendf(nil, languages, gazelleModule+"/language", v1Adapt+"var languages []language.Language")
+	}
+	return fmt.Appendf(nil, languages, gazelleModule+"/language", v1Adapt)
+}
 
 // Build writes the program into dir and returns its path. Like the gazelle_binary rule, it compiles Gazelle's own
 // main package with another list of languages: Go's, the stand-in for gazelle_cc, and this one.
@@ -60,11 +79,7 @@ func Build(dir, version string) (string, error) {
 			}
 			text = bytes.ReplaceAll(text, []byte(gazelleModule+"/internal/wspace"), []byte(ownModule+"/"+programDir+"/wspace"))
 			if filepath.Base(file) == "langs.go" {
-				// Older versions declare the variable here, and newer ones in main.go.
-				declares := bytes.Contains(text, []byte("var languages"))
-				if text = []byte(languages); declares {
-					text = append(text, "var languages []language.Language"...)
-				}
+				text = langsFile(text)
 			}
 			copied := filepath.Join(dir, "overlay-"+to+filepath.Base(file))
 			if err := os.WriteFile(copied, text, 0o666); err != nil {

@@ -1,0 +1,177 @@
+package includes
+
+import (
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+)
+
+// arm is the branch that evaluation is in. doubt passes to the macros that it defines.
+type arm struct {
+	liveness Liveness
+	doubt    cond.Doubt
+}
+
+type conditional struct {
+	outer arm
+	taken bool       // an earlier arm is certain to be compiled
+	doubt cond.Doubt // of the conditions so far
+}
+
+// evaluation fills in one View.
+type evaluation struct {
+	*preprocessor
+	arm
+	view         *View
+	state        macros // the shared macros of the whole compile
+	local        macros
+	conditionals []conditional
+}
+
+func (m *macros) set(name string, macro cond.Macro) {
+	if *m == nil {
+		*m = macros{}
+	}
+	(*m)[name] = macro
+}
+
+func (e *evaluation) run() {
+	e.view.Branches[0] = Live
+	e.inheritDefines()
+	for _, d := range e.view.File.Facts.Directives {
+		switch {
+		case d.Kind == scan.If:
+			e.conditionals = append(e.conditionals, conditional{outer: e.arm})
+			e.enter(d)
+		case d.Kind == scan.Elif:
+			e.enter(d)
+		case d.Kind == scan.Endif:
+			last := len(e.conditionals) - 1
+			e.arm, e.conditionals = e.conditionals[last].outer, e.conditionals[:last]
+		case e.liveness == Dead:
+		case d.Kind == scan.Include:
+			e.include(d)
+		default:
+			e.set(d.Name, cond.Macro{Defined: d.Kind == scan.Define, Text: d.Text, Function: d.Params != nil, Params: strings.Join(d.Params, ",")})
+		}
+	}
+}
+
+// inheritDefines gives an includer the defines of the header's library, as Bazel will.
+func (e *evaluation) inheritDefines() {
+	inherited := macros{}
+	inherited.define(e.view.File.Dir.Settings.Defines)
+	inherited.define(e.view.File.Exported)
+	for name, m := range inherited {
+		if e.shared[name] && !e.Macro(name).Defined {
+			e.set(name, m)
+		}
+	}
+}
+
+func (e *evaluation) enter(d scan.Directive) {
+	c := &e.conditionals[len(e.conditionals)-1]
+	e.arm = arm{Dead, cond.Certain}
+	if c.outer.liveness != Dead && !c.taken {
+		value := cond.Value{N: 1}
+		if !d.Guard && d.Text != "1" {
+			value = cond.Eval(d.Text, e)
+		}
+		c.doubt = max(c.doubt, value.Doubt)
+		if value.Doubt != cond.Certain || value.N != 0 {
+			c.taken = value.Doubt == cond.Certain
+			e.arm = arm{c.outer.liveness, max(c.outer.doubt, c.doubt)}
+			if c.doubt == cond.Unknown {
+				e.liveness = Maybe
+			}
+		}
+	}
+	e.view.Branches[d.Branch] = e.liveness
+}
+
+func (e *evaluation) set(name string, m cond.Macro) {
+	if e.doubt != cond.Certain {
+		m.Doubt = max(m.Doubt, e.doubt)
+	}
+	if !e.shared[name] {
+		e.local.set(name, m)
+		return
+	}
+	e.state[name] = m
+	e.view.writes.set(name, m)
+}
+
+func (e *evaluation) noteRead(name string, m cond.Macro) {
+	if _, written := e.view.writes[name]; !written {
+		e.view.reads.set(name, m)
+	}
+}
+
+// Macro implements cond.Env.
+func (e *evaluation) Macro(name string) cond.Macro {
+	m := e.local[name]
+	if e.shared[name] {
+		m = e.state[name]
+		e.noteRead(name, m)
+	}
+	if m == (cond.Macro{}) {
+		return known.Macro(name)
+	}
+	return m
+}
+
+// HasInclude implements cond.Env.
+func (e *evaluation) HasInclude(spelling string) bool {
+	if !isSpelling(spelling) {
+		return false
+	}
+	h := e.locate(spelling)
+	return h.Found() && !h.Needs.IsSeparateProduct()
+}
+
+func (e *evaluation) locate(spelling string) *Header {
+	f := e.view.File
+	key := searchKey{from: f.Dir, spelling: spelling, generated: f.Generated}
+	if f.Instances && f.Template != nil { // that rule lets its sources see what lies beside the template
+		key.from, key.generated = f.Template.Dir, false
+	}
+	h := e.find(key)
+	if h.File == e.view.File && h.Searched {
+		// A header that includes its own name mostly means another of that name, outside the repository.
+		return &Header{Name: h.Name, System: true}
+	}
+	return h
+}
+
+func (e *evaluation) include(d scan.Directive) {
+	spelling := d.Text
+	for range 8 { // #include CONFIG_HEADER, through a few macros at most
+		if !isSpelling(spelling) {
+			spelling = e.Macro(spelling).Text
+		}
+	}
+	if !isSpelling(spelling) {
+		return
+	}
+	include := Include{Header: e.locate(spelling), From: e.view, Line: d.Line, Liveness: e.liveness}
+	if include.File != nil {
+		reentered := e.open[include.File] != nil
+		include.View = e.preprocessor.view(include.File, e.state, false)
+		e.view.Children = append(e.view.Children, include.View)
+		if !reentered {
+			e.absorb(include.View)
+		}
+	}
+	e.view.Includes = append(e.view.Includes, include)
+}
+
+func (e *evaluation) absorb(included *View) {
+	for name, m := range included.reads {
+		e.noteRead(name, m)
+	}
+	for name, m := range included.writes {
+		e.set(name, m)
+	}
+}

@@ -1,0 +1,396 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/calls"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/group"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/resolve"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/symbols"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+)
+
+// Dep is a dep that Gazelle gives a target.
+type Dep struct {
+	*Target
+	// For is the file that it supplies, if any, which tells the rules of a Foreign target apart.
+	For *tree.File
+	// Given is true if it does not follow from the repository or the toolkit, so that only the mark shows who wrote it.
+	Given bool
+}
+
+// Unwritten is something that a rule needs, and does not get or gets by a guess.
+type Unwritten struct {
+	What string
+	Why  string // "" if it is just that the rule is frozen
+}
+
+const public = "//visibility:public"
+
+// target returns what is known about an absolute label.
+func (p *Plan) target(text string) *Target {
+	if p.byLabel[text] == nil {
+		r := p.Dirs[0].RuleAt(text)
+		t := &Target{Wanted: &resolve.Wanted{Group: &group.Group{}}, Label: text, Old: r, unread: r == nil || !r.Ours}
+		if p.byLabel[text] = t; r != nil {
+			t.Kind, t.Dir = r.Kind, r.Dir
+		}
+	}
+	return p.byLabel[text]
+}
+
+// isInferable reports whether Gazelle would have found a dep itself if it were needed, or the dep is sure to lead nowhere.
+func (p *Plan) isInferable(dep string) bool {
+	root := p.Dirs[0]
+	l, here := root.Label(dep)
+	switch d, r := p.Dir(l.Pkg), root.RuleAt(dep); {
+	case !here:
+		return known.IsToolkitLabel(dep)
+	case d == nil:
+		return !root.IsOnDisk(l.Pkg) // or else it is excluded
+	case r == nil:
+		return !d.MayMakeAnything()
+	default: // no name shows the need for a library that is always linked
+		readable := (r.Kind == "cc_library" || r.Kind == "cuda_library") && r.Files != nil && !r.Partial && r.Attrs["alwayslink"] == nil
+		return r.Ours || r.IsProto() || readable
+	}
+}
+
+// edges returns a target's deps as they will be. If only headers are asked about, it leaves out those that pass none on.
+func (p *Plan) edges(t *Target, headers bool) []*Target {
+	if t.Old != nil && t.written[0] == nil {
+		for i, labels := range [][]string{t.Old.DepLabels(), t.Old.Values("deps", "actual")} {
+			labels = graph.Filter(graph.Map(labels, t.Old.Dir.Absolute), func(dep string) bool { return !t.Old.Ours || !p.isInferable(dep) })
+			t.written[i] = graph.Map(labels, p.target)
+		}
+	}
+	edges := slices.Clip(t.written[map[bool]int{true: 1}[headers]])
+	for _, dep := range t.Deps {
+		edges = append(edges, dep.Target)
+	}
+	return edges
+}
+
+// Edges returns all the deps that a target will have.
+func (p *Plan) Edges(t *Target) []*Target { return p.edges(t, false) }
+
+// reaches reports whether anything beneath a target matches.
+func (p *Plan) reaches(t *Target, headers bool, matches func(*Target) bool) bool {
+	_, found := graph.Find(p.Edges(t), func(dep *Target) []*Target { return p.edges(dep, headers) }, matches)
+	return found
+}
+
+// mayHoldAnything is true of a dep that Gazelle has not read. One in another repository counts only if outside is set.
+func (t *Target) mayHoldAnything(outside bool) bool {
+	if strings.HasPrefix(t.Label, "@") {
+		return outside && !strings.HasPrefix(t.Label+"//", "@cuda//") && !known.IsModuleLabel(t.Label)
+	}
+	return t.unread || t.Rule != nil && t.Rule.Partial
+}
+
+// has reports whether a target's deps supply a file already. If trusting, one that may hold it is taken to.
+func (p *Plan) has(t *Target, need group.Need, trusting bool) bool {
+	namesake := func(f *tree.File) bool { return f.Base() == need.File.Base() }
+	return p.reaches(t, need.Reason.IsInclude(), func(dep *Target) bool {
+		return slices.Contains(need.From, dep.Group) || trusting && dep.mayHoldAnything(need.Reason != group.ByPath) ||
+			trusting && need.Reason == group.BySearch && slices.ContainsFunc(dep.Headers, namesake)
+	})
+}
+
+// chooseDeps does Gazelle's rules first, since what the user's lack depends on what those bring.
+func (p *Plan) chooseDeps() {
+	for _, t := range p.Targets {
+		if t.Rule == nil {
+			p.supply(t)
+		}
+	}
+	beneath := map[string]*graph.Set[*Target]{}
+	for _, t := range graph.Filter(p.Targets, func(t *Target) bool { return t.Kind != "filegroup" && t.IsEditable() }) {
+		for _, text := range t.Setting(func(s *tree.Settings) []string { return s.Deps }) {
+			if beneath[text] == nil {
+				beneath[text] = &graph.Set[*Target]{}
+				beneath[text].Add(graph.Reachable([]*Target{p.target(text)}, p.Edges)...)
+			}
+			if !beneath[text].Has(t) { // no library depends on itself
+				t.gain(Dep{Target: p.target(text), Given: true})
+			}
+		}
+	}
+	for _, t := range slices.Concat(graph.Components(p.Targets, p.Edges)...) {
+		if t.Rule != nil && t.Rule.Compiles() && !t.Dir.Frozen && t.Dir.Settings.Scope != "listed" {
+			p.complete(t)
+		}
+	}
+}
+
+// supply gives a target that is not the user's all that it needs.
+func (p *Plan) supply(t *Target) {
+	for _, g := range t.Beneath {
+		t.gain(Dep{Target: p.byGroup[g]})
+	}
+	// Needs that leave a choice come last, when a dep for another may have made it.
+	var later []group.Need
+	options := func(need group.Need) []*Target {
+		return graph.Filter(graph.Map(need.From, func(g *group.Group) *Target { return p.byGroup[g] }), func(dep *Target) bool {
+			return p.isVisible(dep, t.Dir) && (need.Reason != group.Perhaps || !dep.blocked && (!dep.isTestOnly() || t.isTestOnly()))
+		})
+	}
+	for _, need := range t.Needs {
+		if fit := options(need); len(need.From) > 1 || fit == nil {
+			later = append(later, need)
+		} else if !t.Foreign || !fit[0].Foreign || t.IsProgram() || need.Reason == group.Companion {
+			// Deps between gazelle_cc's libraries are its own affair: one more could close a cycle.
+			t.gain(Dep{Target: fit[0], For: need.File})
+		}
+	}
+	for _, need := range later {
+		named := func(dep *Target) bool { return t.Old != nil && dep.Old != nil && slices.Contains(t.Old.Deps, dep.Old) }
+		switch fit, dep := options(need), p.byGroup[need.From[0]]; {
+		case fit == nil && need.Reason == group.Perhaps:
+		case (fit != nil || !named(dep)) && p.has(t, need, fit == nil && !need.Reason.IsInclude()):
+		case fit != nil:
+			fit = graph.Prefer(fit, named, func(dep *Target) bool { return !dep.isTestOnly() }, func(dep *Target) bool { return dep.Units == nil })
+			if t.gain(Dep{Target: fit[0], For: need.File}); len(fit) > 1 && !named(fit[0]) {
+				t.Unwritten = append(t.Unwritten, Unwritten{need.File.Path, "more than one target could supply that. It gets " + fit[0].Label + "; change that if it is wrong"})
+			}
+		default: // with the dep written, Bazel too will say what is wrong
+			t.gain(Dep{Target: dep})
+			t.hidden = cmp.Or(t.hidden, &symbols.Blocker{Need: dep.Label, Cause: dep.Label + " is needed where it is not visible. Widen its visibility"})
+		}
+	}
+	for _, name := range t.Toolkit.Targets(t.IsCUDA()) {
+		t.gain(Dep{Target: p.target(label.New("cuda", "", name).String())})
+	}
+	for _, h := range t.Outside {
+		if h.Label != label.NoLabel {
+			t.gain(Dep{Target: p.target(h.Label.String()), Given: true})
+		}
+	}
+	if t.IsProgram() && t.Units != nil && t.Units[0].Framework != nil && t.Units[0].Framework.Label != label.NoLabel {
+		h := t.Units[0].Framework
+		t.gain(Dep{Target: p.target(h.Module.MainLabel(h.Label).String()), Given: true})
+	}
+	t.blocked = t.blocker(p.Blocked, func(dep *Target) *symbols.Blocker { return map[bool]*symbols.Blocker{true: {}}[dep.blocked] }) != nil
+}
+
+// blocker returns why a target cannot be built, or nil.
+func (t *Target) blocker(ofUnits map[*symbols.Unit]*symbols.Blocker, ofDep func(*Target) *symbols.Blocker) *symbols.Blocker {
+	units := slices.Concat(t.Units, t.Module)
+	b := cmp.Or(append(graph.Map(units, func(u *symbols.Unit) *symbols.Blocker { return ofUnits[u] }), t.Blocker, t.hidden)...)
+	for i := 0; i < len(t.Deps) && (units == nil || !units[0].Vouched); i++ {
+		b = cmp.Or(b, ofDep(t.Deps[i].Target))
+	}
+	return b
+}
+
+// IsEditable is false of a rule that must be left as it is.
+func (t *Target) IsEditable() bool {
+	return t.Rule == nil || !t.Rule.Frozen && t.Dir.Settings.Scope != "listed"
+}
+
+// IsInScope is false of a rule for C++ that is not Gazelle's, under "cuda_scope cuda".
+func (t *Target) IsInScope() bool { return !t.IsFixed() || t.IsCUDA() || t.Dir.Settings.Scope == "all" }
+
+// mayGain reports whether a dep is any of Gazelle's business. Out of scope, only its own CUDA rules are, and what it gave before.
+func (t *Target) mayGain(dep *Target) bool {
+	return t.IsInScope() || dep.IsCUDA() && !dep.IsFixed() && !dep.unread ||
+		t.Old != nil && slices.Contains(graph.Map(t.Old.Marked("deps"), t.Dir.Absolute), dep.Label)
+}
+
+func (t *Target) gain(dep Dep) {
+	switch {
+	case !t.mayGain(dep.Target):
+	case !t.IsEditable():
+		t.Unwritten = append(t.Unwritten, Unwritten{What: cmp.Or(dep.Label, dep.Dir.Name())})
+	case dep.Foreign || !slices.ContainsFunc(t.Deps, func(other Dep) bool { return other.Target == dep.Target }):
+		t.Deps, t.testonly = append(t.Deps, dep), t.testonly || dep.isTestOnly()
+	}
+}
+
+// complete gives a rule of the user's only those deps that it cannot do without.
+func (p *Plan) complete(t *Target) {
+	r := t.Rule
+	mayLinkAnything := r.Partial || r.Attrs["linkopts"] != nil
+	for _, need := range t.Needs {
+		dep := p.byGroup[need.From[0]]
+		// A library may leave it to each program to supply what it calls.
+		sure := len(need.From) == 1 && need.Reason != group.ByGuess
+		optional := !need.Reason.IsInclude() && (mayLinkAnything || !t.IsProgram() && (!sure || r.Frozen && dep.Rule != nil))
+		if optional || !t.mayGain(dep) || p.has(t, need, true) {
+			continue
+		}
+		why := ""
+		switch {
+		case !sure:
+			why = "more than one target could supply that"
+		case p.reaches(dep, false, func(other *Target) bool { return other == t }):
+			why = "a dep on " + dep.Label + " would make a cycle"
+		case !p.isVisible(dep, t.Dir) || dep.isTestOnly() && !t.isTestOnly():
+			why = "it may not depend on " + dep.Label + ", for that one's visibility or testonly"
+		case dep.blocked && r.Marked("tags") == nil:
+			why = dep.Label + " cannot be built"
+		default:
+			t.gain(Dep{Target: dep, For: need.File})
+		}
+		if why != "" && (need.Reason.IsInclude() || t.IsProgram()) {
+			t.Unwritten = append(t.Unwritten, Unwritten{need.File.Path, why})
+		}
+	}
+	for _, name := range p.lackingToolkit(t).Targets(t.IsCUDA()) {
+		t.gain(Dep{Target: p.target(label.New("cuda", "", name).String())})
+	}
+	for _, h := range t.Outside {
+		// A directive is an order. A well-known module is a guess, which another repository may make needless.
+		if h.Label != label.NoLabel && !p.reaches(t, true, func(dep *Target) bool {
+			return dep.Label == h.Label.String() || (h.Module != nil || r.Frozen) && (dep.mayHoldAnything(true) || strings.HasPrefix(dep.Label+"//", "@"+h.Label.Repo+"//"))
+		}) {
+			t.gain(Dep{Target: p.target(h.Label.String()), Given: true})
+		}
+	}
+	if t.Toolkit&known.FFTCallbacks != 0 && slices.Contains(r.DepLabels(), "@cuda//:cufft") {
+		t.Unwritten = append(t.Unwritten, Unwritten{"@cuda//:cufft_static", "it names @cuda//:cufft, with which cuFFT callbacks fail"})
+	}
+	if r.Frozen && t.wantsRDC() && !t.isRDC() && slices.Contains(tree.Kinds, r.Kind) {
+		t.Unwritten = append(t.Unwritten, Unwritten{What: "rdc = True"})
+	}
+}
+
+// lackingToolkit returns those of a rule's needs that nothing which it reaches may meet.
+func (p *Plan) lackingToolkit(t *Target) known.Needs {
+	needs := t.Toolkit &^ known.FFTCallbacks
+	if t.IsCUDA() {
+		needs = needs.Linked() // the compiler has the rest
+	}
+	met := t.Rule.Attrs["linkopts"] != nil || needs.Targets(t.IsCUDA()) == nil || p.reaches(t, false, func(dep *Target) bool {
+		if name, ok := strings.CutPrefix(dep.Label+":cuda", "@cuda"); ok && (name == ":cuda" || strings.HasPrefix(name, "//:")) {
+			needs &^= known.MetBy(strings.Split(name, ":")[1])
+		} else if dep.IsCUDA() {
+			needs &^= known.MetBy("cuda_runtime")
+		}
+		return needs == 0 || dep.mayHoldAnything(true) || dep.Old != nil && dep.Old.Attrs["linkopts"] != nil
+	})
+	if met {
+		return 0
+	}
+	return needs | t.Toolkit&known.FFTCallbacks
+}
+
+func (t *Target) isTestOnly() bool {
+	var values []string
+	if t.Dir != nil {
+		values = t.Dir.Default("default_testonly")
+	}
+	if t.Old != nil && t.Old.Attrs["testonly"] != nil && (t.IsFixed() || t.unread || !buildfile.IsMarked(t.Syntax(), "testonly")) {
+		values = t.Old.Attrs["testonly"]
+	}
+	return t.testonly || strings.HasSuffix(t.Kind, "_test") || slices.Contains(values, "True") || slices.Contains(values, "1")
+}
+
+func (p *Plan) isVisible(t *Target, from *tree.Dir) bool {
+	visibility := t.Dir.Default("default_visibility")
+	switch given := t.Dir.Settings.Visibility; {
+	case t.Foreign || t.Dir == from:
+		return true
+	case t.Rule == nil && given != nil:
+		visibility = given
+	case t.Old != nil && t.Old.Attrs["visibility"] != nil:
+		visibility = t.Old.Attrs["visibility"]
+	case t.Rule == nil && visibility == nil:
+		return t.Old == nil || t.Old.Marked("visibility") != nil // it is about to be public
+	}
+	return admits(t.Dir, visibility, from.Path, 0)
+}
+
+// admits reports whether a visibility in d's BUILD file lets a package in. What Gazelle cannot read is taken to.
+func admits(d *tree.Dir, visibility []string, pkg string, depth int) bool {
+	const maxDepth = 16 // package groups may include each other, which Bazel reports
+	return depth < maxDepth && slices.ContainsFunc(visibility, func(text string) bool {
+		switch l, _ := d.Label(text); {
+		case l.Name == "__pkg__" || l.Name == "__subpackages__":
+			return l.Repo == "" && (l.Pkg == pkg || l.Name != "__pkg__" && tree.Contains(l.Pkg, pkg))
+		case text == "//visibility:private":
+			return false
+		}
+		g := d.RuleAt(text)
+		listed := func(sign string) bool {
+			return slices.ContainsFunc(g.Attrs["packages"], func(spec string) bool {
+				dir, deep := strings.CutSuffix(strings.TrimPrefix(spec, sign+"//"), "...")
+				return dir == pkg || deep && tree.Contains(strings.TrimSuffix(dir, "/"), pkg) || sign == "" && (spec == "public" || spec == calls.Unknown)
+			})
+		}
+		return g == nil || listed("") && !listed("-") || admits(g.Dir, g.Attrs["includes"], pkg, depth+1)
+	})
+}
+
+// wantsRDC is false for a source that rules share. They give it different macros, and it may need rdc under only some.
+func (t *Target) wantsRDC() bool {
+	shared := func(u *symbols.Unit) bool { return len(u.Pins) > 1 && u.Dir.Settings.RDC == "auto" }
+	return t.NeedsRDC() && (t.Rule == nil || !slices.ContainsFunc(t.Units, shared) || !t.Rule.Frozen && buildfile.IsMarked(t.Syntax(), "rdc"))
+}
+
+func (t *Target) isRDC() bool {
+	byHand := t.Old != nil && t.Old.Value("rdc") == "True" && (!t.IsEditable() || !buildfile.IsMarked(t.Syntax(), "rdc"))
+	return byHand || t.IsEditable() && t.wantsRDC() || t.Kind == "cuda_objects" || t.Kind == "cuda_import"
+}
+
+// addDeviceLinks seals the deps of a C++ program that cannot take the link which its topmost RDC library offers,
+// because it has two that share device code.
+func (p *Plan) addDeviceLinks() {
+	relocatable, used := map[*Target]bool{}, map[*tree.Rule]bool{}
+	beneath := func(t *Target) []*Target {
+		return graph.Filter(p.Edges(t), func(dep *Target) bool { return relocatable[dep] })
+	}
+	for _, t := range slices.Concat(graph.Components(p.Targets, p.Edges)...) {
+		deps := graph.Unique(beneath(t))
+		relocatable[t] = !t.IsProgram() && (t.isRDC() || deps != nil)
+		if t.Kind != "cc_binary" && t.Kind != "cc_test" || t.Dir.Settings.Scope == "listed" || !offersOverlap(deps, beneath) {
+			continue
+		}
+		if t.Rule != nil && (t.Rule.Frozen || !buildfile.IsPlainList(t.Syntax(), "deps")) {
+			t.Unwritten = append(t.Unwritten, Unwritten{What: "a cuda_device_link over its deps"})
+			continue
+		}
+		link := &Target{Wanted: &resolve.Wanted{Group: &group.Group{Kind: "cuda_device_link", Dir: t.Dir, Stem: cmp.Or(t.Name, t.Stem) + "_device_link"}}}
+		if r := t.Dir.RuleAt(link.Stem); r != nil && r.Ours {
+			link.Old, used[r] = r, true
+		}
+		for _, dep := range deps {
+			link.gain(Dep{Target: dep, For: cmp.Or(append(dep.Files(), nil)...), Given: dep.Rule != nil || dep.unread})
+		}
+		p.name(t.Dir, []*Target{link})
+		t.gain(Dep{Target: link})
+		p.Targets, p.ByDir[t.Dir] = slices.Insert(p.Targets, slices.Index(p.Targets, t), link), append(p.ByDir[t.Dir], link)
+	}
+	for _, d := range p.Dirs {
+		for _, r := range graph.Filter(d.Rules, func(r *tree.Rule) bool { return r.Ours && r.Kind == "cuda_device_link" && !used[r] }) {
+			p.retire(r)
+		}
+	}
+}
+
+// offersOverlap reports whether two topmost links among some deps hold the same library, or parts of one merged library.
+func offersOverlap(deps []*Target, beneath func(*Target) []*Target) bool {
+	links := func(t *Target) bool { return t.isRDC() || t.Kind == "cuda_device_link" }
+	offers := graph.Filter(graph.Reachable(deps, func(t *Target) []*Target { return map[bool][]*Target{false: beneath(t)}[links(t)] }), links)
+	if len(offers) < 2 {
+		return false
+	}
+	var covered graph.Set[*Target]
+	covered.Add(graph.Reachable(slices.Concat(graph.Map(offers, beneath)...), beneath)...)
+	holder := map[*group.Group]*Target{}
+	for _, offer := range slices.DeleteFunc(offers, covered.Has) {
+		for _, t := range graph.Reachable([]*Target{offer}, beneath) {
+			if holder[t.Entry()] = cmp.Or(holder[t.Entry()], offer); holder[t.Entry()] != offer {
+				return true
+			}
+		}
+	}
+	return false
+}

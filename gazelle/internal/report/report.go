@@ -1,0 +1,262 @@
+// Package report is the last stage. It says what will not build, what Gazelle could not write and what it took away,
+// in one message for each cause.
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/calls"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/reconcile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/symbols"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+)
+
+// Run is the outcome of a run of Gazelle.
+type Run struct {
+	*reconcile.Writer
+	Index    reconcile.Index
+	Blockers map[*reconcile.Target]*symbols.Blocker
+
+	messages []string
+}
+
+// Messages returns those that concern the packages that were updated.
+func Messages(r Run) []string {
+	r.files()
+	targets := graph.Filter(r.Targets, func(t *reconcile.Target) bool { return r.Updated[t.Dir] && !t.Foreign })
+	slices.SortFunc(targets, func(a, b *reconcile.Target) int { return strings.Compare(a.Label, b.Label) })
+	r.groups(targets)
+	r.blocked(targets)
+	r.unwritten(targets)
+	r.outside(targets)
+	return r.messages
+}
+
+func (r *Run) say(format string, args ...any) {
+	r.messages = append(r.messages, fmt.Sprintf(format, args...))
+}
+
+// by sorts items into lists of equal key, in the order of each list's first item. An empty key drops an item.
+func by[T any](items []T, key func(T) string) (lists [][]T) {
+	index := map[string]int{"": -1}
+	for _, item := range items {
+		k := key(item)
+		if _, ok := index[k]; !ok {
+			index[k], lists = len(lists), append(lists, nil)
+		}
+		if k != "" {
+			lists[index[k]] = append(lists[index[k]], item)
+		}
+	}
+	return lists
+}
+
+// list keeps a message readable when there are hundreds of items.
+func list(items []string) string {
+	const shown = 8
+	if items = graph.Unique(items); len(items) > shown {
+		items = append(items[:shown], fmt.Sprintf("and %d more", len(items)-shown))
+	}
+	return strings.Join(items, ", ")
+}
+
+func labels(targets []*reconcile.Target) string {
+	return list(graph.Map(targets, func(t *reconcile.Target) string { return t.Label }))
+}
+
+func paths(files []*tree.File) string {
+	return list(graph.Map(files, func(f *tree.File) string { return f.Path }))
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func (r *Run) files() {
+	here := func(f *tree.File) bool { return r.Updated[f.Dir.Package] }
+	hidden := map[*tree.Dir]bool{}
+	for _, f := range graph.Filter(r.Files, here) {
+		asked := f.Dir.Settings.Scope == "all" && f.Role != tree.Other || f.Role == tree.CUDA
+		if f.Refused != nil && f.Withheld == "" && (asked || r.IsIncluded(f) && f.Pins == nil) {
+			r.say(`%s: refused: %v. To silence this, add "# gazelle:exclude %s"`, f.Path, f.Refused, f.Dir.Package.Relative(f.Path))
+		}
+		hidden[f.Dir.Package] = hidden[f.Dir.Package] || asked && f.Pins == nil && f.Tracked == nil
+	}
+	for _, d := range r.Dirs {
+		if failure := d.Opaque; failure != nil && r.Updated[d] && (hidden[d] || errors.Is(failure.Err, calls.ErrBudget)) {
+			r.say("%s:%d: Gazelle cannot tell which files %s takes, so it writes no new rule in //%s: %v", d.FilePath(), failure.Line, failure.Macro, d.Path, failure.Err)
+		}
+	}
+	if files := graph.Filter(r.Approximated.Items, func(f *tree.File) bool { return here(f) && r.IsInScope(f) }); files != nil {
+		r.say("These headers are included under more than %d sets of macros, so a dep that only a further set needs may be missing: %s", includes.MaxViews, paths(files))
+	}
+	if files := graph.Filter(r.Homeless, here); files != nil {
+		r.say(`These files are in no rule, and Gazelle cannot tell which they belong to: %s. List them, or name them in "# gazelle:cuda_unbuilt"`, paths(files))
+	}
+}
+
+// groups explains the rules that a reader would not expect, and those that are gone.
+func (r *Run) groups(targets []*reconcile.Target) {
+	for _, c := range r.Cycles {
+		if top := r.TargetOf(c.Top); len(graph.Unique(c.Merged)) > 1 && r.Updated[top.Dir] {
+			r.say("%s include or call each other, so they are merged into one library in //%s", list(slices.Sorted(slices.Values(c.Merged))), top.Dir.Path)
+		}
+	}
+	for _, rivals := range by(targets, func(t *reconcile.Target) string {
+		apart := t.Rule == nil && t.Auxiliary && t.Units != nil && t.Units[0].Rival != nil && r.Blockers[t] == nil
+		return map[bool]string{true: "//" + t.Dir.Path}[apart]
+	}) {
+		u := rivals[0].Units[0]
+		r.say("%s defines a function that %s defines too, so such sources have libraries of their own: %s", u.Path, u.Rival.Path, labels(rivals))
+	}
+	linked := map[*reconcile.Target]bool{}
+	for _, t := range r.Targets {
+		for _, dep := range t.Deps {
+			linked[dep.Target] = true
+		}
+	}
+	if lone := graph.Filter(targets, func(t *reconcile.Target) bool {
+		return t.Old == nil && t.IsLibrary() && !linked[t] && slices.ContainsFunc(t.Units, func(u *symbols.Unit) bool { return u.MakesClass })
+	}); lone != nil {
+		r.say(`Nothing links %s, whose classes macros write and may register. If a program needs them, name them with "# gazelle:cuda_deps LABEL"`, labels(lone))
+	}
+	for _, t := range graph.Filter(targets, func(t *reconcile.Target) bool { return t.Renamed != "" }) {
+		r.say("%s keeps its name and your edits, and now builds %s in the place of %s", t.Label, t.Units[0].Base(), t.Renamed)
+	}
+	for _, d := range graph.Filter(r.Dirs, func(d *tree.Dir) bool { return r.Updated[d] }) {
+		for _, s := range r.Stale[d] {
+			if s.Deleted && s.Edits != nil {
+				r.say("%s has no files left and is deleted, and with it: %s", s.Label(), strings.Join(s.Edits, "; "))
+			} else if s.NamedBy != nil && (s.Kind != "filegroup" || s.Files == nil) && s.Kind != "cuda_device_link" {
+				r.say("%s has no files left. It stays because %s names it", s.Label(), s.NamedBy.Label())
+			}
+		}
+	}
+}
+
+func (r *Run) blocked(targets []*reconcile.Target) {
+	var broken []includes.Include
+	for _, f := range graph.Filter(r.Files, r.IsInScope) {
+		broken = append(broken, graph.Filter(r.Includes(f), func(i includes.Include) bool {
+			return symbols.IsBroken(i, func(h *includes.Header) bool { return r.Index.Header(h) != "" })
+		})...)
+	}
+	sites := map[string][]includes.Include{}
+	for _, same := range by(broken, remedy) {
+		sites[remedy(same[0])] = same
+	}
+	manual := graph.Filter(targets, func(t *reconcile.Target) bool { return r.Blockers[t] != nil })
+	for _, same := range by(manual, func(t *reconcile.Target) string { return cmp.Or(r.Blockers[t].Cause, remedyFor(r.Blockers[t])) }) {
+		b, leaves := r.Blockers[same[0]], fmt.Sprintf("That leaves %s tagged manual: %s", count(len(same), "target"), labels(same))
+		if b.Include == nil {
+			r.say("%s. %s", b.Cause, leaves)
+		} else {
+			r.say("%s. %s. %s", problem(*b.Include, sites[remedyFor(b)]), leaves, remedyFor(b))
+		}
+	}
+	// A directory is lost if all that is compiled in it and beneath it is.
+	works := map[*tree.Dir]bool{r.Dirs[0]: true}
+	for _, t := range r.Targets {
+		if r.Blockers[t] == nil && (t.Units != nil || t.Rule != nil || t.Dir.File != nil && t.Old == nil && len(t.Dir.Rules) > 0) {
+			for d := t.Dir; !works[d]; d = d.Parent {
+				works[d] = true
+			}
+		}
+	}
+	var lost []string
+	for _, t := range graph.Filter(manual, func(t *reconcile.Target) bool { return !works[t.Dir] }) {
+		lost = append(lost, `"# gazelle:exclude `+t.Dir.Path+`"`)
+	}
+	if lost != nil {
+		r.say("No source of these directories can be built. To leave them out, add to the root's BUILD file: %s", list(lost))
+	}
+}
+
+// problem says what is wrong with an include, and with the others that have the same remedy.
+func problem(first includes.Include, all []includes.Include) string {
+	switch {
+	case first.File != nil:
+		return fmt.Sprintf("%s includes %s, which %s", first.Where(), first.Name, cmp.Or(first.File.Withheld, "was not read"))
+	case first.Candidates != nil:
+		return fmt.Sprintf("%s: %s is ambiguous between %s", first.Where(), first.Name, paths(first.Candidates))
+	}
+	names := graph.Map(by(append([]includes.Include{first}, all...), func(i includes.Include) string { return i.Name }), func(same []includes.Include) string {
+		files := graph.Unique(graph.Map(same, func(i includes.Include) *tree.File { return i.From.File }))
+		return fmt.Sprintf("%s (in %s)", same[0].Name, count(len(files), "file"))
+	})
+	text := fmt.Sprintf("%s includes %s, which is found nowhere", first.Where(), names[0])
+	if len(names) > 1 {
+		text += ", and neither is " + list(names[1:])
+	}
+	return text
+}
+
+func remedyFor(b *symbols.Blocker) string {
+	if b.Include == nil {
+		return ""
+	}
+	return remedy(*b.Include)
+}
+
+var torchDirs = []string{"ATen", "c10", "torch"}
+
+func remedy(i includes.Include) string {
+	dir, _, nested := strings.Cut(i.Name, "/")
+	pattern, installed, resolve := "^"+regexp.QuoteMeta(i.Name)+"$", i.Name, `"# gazelle:resolve cuda `+i.Name+` LABEL"`
+	switch from := i.From.File.Dir; {
+	case i.Candidates != nil:
+		return `Choose with a directive such as "# gazelle:cuda_include_root //` + includes.RootOf(i.Candidates[0], i.Name) + `" or ` + resolve
+	case i.File != nil:
+		return "Name its library with " + resolve
+	case i.Module != nil:
+		return "Add " + i.Module.Advice() + " to MODULE.bazel"
+	case strings.HasSuffix(i.Name, ".pb.h"):
+		return "Write a cc_proto_library for its .proto file"
+	case i.Quoted && from.IsOnDisk(i.Name) || from.IsOnDisk(strings.Repeat("../", strings.Count("/"+from.Path, "/"))+i.Name) && from.Path != "":
+		return "It is excluded from Gazelle; name its library with " + resolve
+	case nested && slices.Contains(torchDirs, dir):
+		return `Name its library with "# gazelle:resolve_regexp cuda ^(` + strings.Join(torchDirs, "|") + `)/.* LABEL"`
+	case nested && dir != "..":
+		pattern, installed = "^"+regexp.QuoteMeta(dir)+"/.*", dir+"/**"
+	}
+	return fmt.Sprintf(`Name its library with "# gazelle:resolve_regexp cuda %s LABEL", or, if it is installed, add "# gazelle:cuda_system_headers %s"`, pattern, installed)
+}
+
+func (r *Run) unwritten(targets []*reconcile.Target) {
+	for _, t := range targets {
+		for _, same := range by(t.Unwritten, func(u reconcile.Unwritten) string { return u.Why + "." }) {
+			what := list(graph.Map(same, func(u reconcile.Unwritten) string { return u.What }))
+			r.say("%s seems to need %s, but %s", t.Label, what, cmp.Or(same[0].Why, "Gazelle cannot edit it. Add that by hand"))
+		}
+		if t.Rule == nil || !t.IsEditable() || !t.IsInScope() {
+			continue
+		}
+		if gone := graph.Filter(t.Rule.Values(buildfile.FileAttrs...), t.Rule.IsGone); gone != nil {
+			r.say(`%s seems stale: it lists %s, which Gazelle cannot find. To have it follow the sources, put %q after its name`, t.Label, list(gone), buildfile.Mark)
+		}
+	}
+}
+
+// outside names the packages that were not asked for, and must change for those that were to build.
+func (r *Run) outside(targets []*reconcile.Target) {
+	related := graph.Reachable(targets, r.Edges)
+	for _, t := range r.Targets {
+		if t.Old != nil && slices.ContainsFunc(t.Old.Deps, func(dep *tree.Rule) bool { return r.Updated[dep.Dir] }) {
+			related = append(related, t)
+		}
+	}
+	if behind := graph.Filter(related, func(t *reconcile.Target) bool { return r.Changed[t] && !r.Updated[t.Dir] }); behind != nil {
+		r.say("%s must change too, outside the directories of this run. Run Gazelle there, or on the whole repository", labels(behind))
+	}
+}

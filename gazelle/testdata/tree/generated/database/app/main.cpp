@@ -1,5 +1,0 @@
-#include <run.h>
-
-#include <cstring>
-
-int main() { return std::strcmp(run(), "cuda"); }

@@ -1,3 +1,0 @@
-#include <run.h>
-
-const char *run() { return "cpu"; }
