@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -18,10 +19,15 @@ type workspace struct {
 	jobs                 int
 }
 
+const moduleFile = `bazel_dep(name = "rules_cc", version = "0.1.5")
+bazel_dep(name = "rules_fatbin")
+local_path_override(module_name = "rules_fatbin", path = %q)
+`
+
 func (b *bench) newWorkspace() (*workspace, error) {
 	w := &workspace{filepath.Join(b.checkout, "tools/dev"), filepath.Join(b.dir, "workspace"), filepath.Join(b.dir, "output"), b.jobs}
 	return w, writeFiles(w.dir, map[string]string{
-		"MODULE.bazel": fmt.Sprintf("bazel_dep(name = \"rules_fatbin\")\nlocal_path_override(module_name = \"rules_fatbin\", path = %q)\n", b.checkout),
+		"MODULE.bazel": fmt.Sprintf(moduleFile, b.checkout),
 		".bazelrc":     "common --incompatible_strict_action_env\n",
 		// Building this builds the builder, and warms the server.
 		"warm/BUILD.bazel": loadRules + `cuda_library(name = "warm", srcs = ["warm.cu"])`,
@@ -38,10 +44,26 @@ func (w *workspace) remove() error {
 	return err
 }
 
+// actionsCPU returns the CPU seconds of all the processes that the server has run so far.
+func (w *workspace) actionsCPU() (float64, error) {
+	pid, err := os.ReadFile(filepath.Join(w.outputBase, "server/server.pid.txt"))
+	if err != nil {
+		return 0, err
+	}
+	stat, err := os.ReadFile(filepath.Join("/proc", string(pid), "stat"))
+	if err != nil {
+		return 0, err
+	}
+	// cutime and cstime of proc_pid_stat(5), in hundredths of a second.
+	var user, system float64
+	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[15:], " "), &user, &system)
+	return (user + system) / 100, err
+}
+
 // A profile is what Bazel's trace says of one build. Times are in seconds.
 type profile struct {
-	wall, chain float64
-	actions     []timedAction
+	wall, chain, cpu float64
+	actions          []timedAction
 }
 
 // A timedAction's time includes its sandbox and the hashing of its outputs. inside is its command alone.
@@ -85,15 +107,17 @@ func (p profile) count(mnemonics ...string) int {
 // build runs with no cache but the output base, and with no more actions than cores, so that none waits.
 func (w *workspace) build(args ...string) (profile, error) {
 	trace := filepath.Join(filepath.Dir(w.dir), "profile.json")
+	before, _ := w.actionsCPU() // There is no server before the first build.
 	wall, err := timed(w.command(append([]string{
 		"build", "--disk_cache=", fmt.Sprintf("--jobs=%d", w.jobs), "--profile=" + trace, "--noslim_profile", "--experimental_profile_include_target_label",
 	}, args...)...))
 	if err != nil {
 		return profile{}, err
 	}
+	after, cpuErr := w.actionsCPU()
 	p, err := readProfile(trace)
-	p.wall = wall
-	return p, err
+	p.wall, p.cpu = wall, after-before
+	return p, errors.Join(err, cpuErr)
 }
 
 type traceEvent struct {

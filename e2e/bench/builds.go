@@ -44,7 +44,7 @@ func (b *bench) builds() error {
 			return err
 		}
 		comparisons = append(comparisons, c)
-		c.print()
+		c.print("stock "+compiler, rows)
 		fmt.Println(notes)
 	}
 	if b.chart == "" {
@@ -110,8 +110,8 @@ func (b *bench) rulesBesideStock(c *comparison) (notes string, err error) {
 	return notes + more, err
 }
 
-func (c comparison) print() {
-	table := [][]string{{"Time over that of stock " + c.compiler, "Stock, s"}}
+func (c comparison) print(divisor string, rows []string) {
+	table := [][]string{{"Time over that of " + divisor, "Its seconds"}}
 	for _, column := range c.columns {
 		table[0] = append(table[0], column.name)
 	}

@@ -60,20 +60,24 @@ func sumOf(steps map[string]float64, part string) (sum, longest float64) {
 	return sum, longest
 }
 
+// newCMakeBuild also returns the flags that configure it.
+func (b *bench) newCMakeBuild(dir, compiler, lists string) (*cmakeBuild, []string) {
+	c := &cmakeBuild{dir: dir, failure: writeFiles(dir, map[string]string{"CMakeLists.txt": lists})}
+	c.env = []string{"PATH=" + filepath.Join(b.toolkit, "bin") + ":" + os.Getenv("PATH")}
+	path, options := filepath.Join(b.toolkit, "bin/nvcc"), nvccFlags
+	if compiler == "clang" {
+		path, options = b.clang, b.clangFlags()
+	}
+	return c, []string{"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CUDA_STANDARD=17", "-DCMAKE_CUDA_COMPILER=" + path, "-DCMAKE_CUDA_FLAGS=" + strings.Join(options, " ")}
+}
+
 func (b *bench) withCMake(compiler string, sccache bool) (column, error) {
 	result := column{name: "CMake, Ninja", seconds: map[string]float64{}}
 	dir, err := b.sources(fmt.Sprint("cmake-", compiler, sccache))
 	if err != nil {
 		return result, err
 	}
-	c := &cmakeBuild{dir: dir, failure: writeFiles(dir, map[string]string{"CMakeLists.txt": cmakeFile(compiler)})}
-	c.env = []string{"PATH=" + filepath.Join(b.toolkit, "bin") + ":" + os.Getenv("PATH")}
-	flags := []string{"-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CUDA_STANDARD=17"}
-	path, options := filepath.Join(b.toolkit, "bin/nvcc"), nvccFlags
-	if compiler == "clang" {
-		path, options = b.clang, b.clangFlags()
-	}
-	flags = append(flags, "-DCMAKE_CUDA_COMPILER="+path, "-DCMAKE_CUDA_FLAGS="+strings.Join(options, " "))
+	c, flags := b.newCMakeBuild(dir, compiler, cmakeFile(compiler))
 	if sccache {
 		result.name = "with sccache"
 		flags = append(flags, "-DCMAKE_CUDA_COMPILER_LAUNCHER=sccache")

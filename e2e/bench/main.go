@@ -1,4 +1,4 @@
-// The benchmark behind `tools/dev bench`. It builds one workload with the rules and with the alternatives,
+// The benchmark behind `tools/dev bench`. It builds two workloads with the rules and with the alternatives,
 // in one run, and prints the tables of docs/performance.md. It wants an idle machine.
 package main
 
@@ -17,11 +17,13 @@ import (
 
 // bench holds what every part needs. tools/dev sets the environment.
 type bench struct {
-	checkout, dir, toolkit, clang string
-	jobs                          int
-	compilers, baselines          []string
-	chart                         string
-	bazel                         *workspace
+	checkout, dir           string
+	toolkit, clang, cutlass string
+	jobs                    int
+	compilers, baselines    []string
+	heavyArchs              []string
+	chart                   string
+	bazel                   *workspace
 }
 
 var parts = []struct {
@@ -31,6 +33,10 @@ var parts = []struct {
 	{"first-build", (*bench).firstBuild},
 	{"builder", (*bench).builderOverhead},
 	{"builds", (*bench).builds},
+	{"heavy", (*bench).heavyWork},
+	{"threads", (*bench).threads},
+	{"wall", (*bench).wallTimes},
+	{"edit", (*bench).editTimes},
 	{"analysis", (*bench).analysis},
 }
 
@@ -42,11 +48,13 @@ func main() {
 }
 
 func run() (err error) {
-	b := &bench{toolkit: os.Getenv("CUDA_PATH"), clang: os.Getenv("CUDA_CLANG_PATH"), jobs: runtime.NumCPU()}
+	b := &bench{toolkit: os.Getenv("CUDA_PATH"), clang: os.Getenv("CUDA_CLANG_PATH"), cutlass: os.Getenv("CUTLASS_INCLUDE"), jobs: runtime.NumCPU()}
 	compilers := flag.String("compilers", "nvcc,clang", "the compilers to measure")
 	baselines := flag.String("baselines", "threads,cmake,sccache", "what to measure besides the rules and the stock compiler; nvcc:cmake is for one compiler only")
 	flag.StringVar(&b.chart, "chart", "", "write an SVG chart of the builds to this file")
+	heavyArchs := flag.String("heavy-archs", strings.Join(archs, ","), "the archs of the heavy workload's clean builds")
 	flag.Parse()
+	b.heavyArchs = strings.Split(*heavyArchs, ",")
 	b.compilers, b.baselines = strings.Split(*compilers, ","), strings.Split(*baselines, ",")
 
 	var names []string

@@ -45,17 +45,29 @@ func (b *bench) stockCommand(compiler string, l library, archs []string) []strin
 	return slices.Concat([]string{b.clang, "-O3", rdc, "--offload-arch=sm_" + strings.Join(archs, ",sm_")}, b.clangFlags(), common)
 }
 
-func (b *bench) stockTimes(dir, compiler string, libraries []library, archs []string, jobs int, flags ...string) ([]float64, error) {
-	times := make([]float64, len(libraries))
+// stockTimes returns the wall time of each run, and the CPU time of them all.
+func (b *bench) stockTimes(dir, compiler string, libraries []library, archs []string, jobs int, flags ...string) ([]float64, float64, error) {
+	times, cpu := make([]float64, len(libraries)), make([]float64, len(libraries))
 	var running errgroup.Group
 	running.SetLimit(jobs)
 	for i, l := range libraries {
 		running.Go(func() (err error) {
-			times[i], err = timed(command(dir, append(b.stockCommand(compiler, l, archs), flags...)...))
+			cmd := command(dir, append(b.stockCommand(compiler, l, archs), flags...)...)
+			if times[i], err = timed(cmd); err == nil {
+				cpu[i] = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+			}
 			return err
 		})
 	}
-	return times, running.Wait()
+	err := running.Wait()
+	return times, sum(cpu), err
+}
+
+func sum(numbers []float64) (total float64) {
+	for _, number := range numbers {
+		total += number
+	}
+	return total
 }
 
 // withStock runs the compiler once for each source, outside Bazel and any sandbox. It links nothing, which
@@ -65,7 +77,7 @@ func (b *bench) withStock(compiler string, libraries []library, jobs int, flags 
 	if err != nil {
 		return nil, err
 	}
-	times, err := b.stockTimes(dir, compiler, libraries, archs, jobs, flags...)
+	times, _, err := b.stockTimes(dir, compiler, libraries, archs, jobs, flags...)
 
 	seconds := map[string]float64{cleanChain: slices.Max(times)}
 	for i, l := range libraries {

@@ -79,10 +79,8 @@ func (b *bench) templateRows(rules *rulesBuild, c *comparison) (notes string, er
 		}()
 		dir := filepath.Join(b.dir, "stock")
 		writeErr := writeFiles(dir, templateFiles(libraries...))
-		times, stockErr := b.stockTimes(dir, c.compiler, libraries, oneArch, rules.jobs)
-		for _, seconds := range times {
-			c.stock[row] += seconds
-		}
+		times, _, stockErr := b.stockTimes(dir, c.compiler, libraries, oneArch, rules.jobs)
+		c.stock[row] = sum(times)
 		ours = <-done
 		err = errors.Join(err, writeErr, stockErr, in.failure)
 		return ours

@@ -7,5 +7,6 @@ need go
 need_system g++
 export_compilers
 baselines=$(provide bench-baselines conda_create cmake=4 ninja sccache)
+cutlass=$(provide cutlass-4.3.5 conda_create cutlass=4.3.5)
 cd "$checkout" || exit
-PATH=$baselines/bin:$PATH go run ./e2e/bench "$@"
+CUTLASS_INCLUDE=$cutlass/include PATH=$baselines/bin:$PATH go run ./e2e/bench "$@"
