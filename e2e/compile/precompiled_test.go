@@ -40,6 +40,7 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 		sides int
 	}{
 		{harness.Clang22CUDA13, "fastbuild", nil, 2},
+		{harness.Clang22CUDA13, "fastbuild", []string{harness.Flag("copts", "-lineinfo")}, 2},
 		{harness.Clang22CUDA13, "dbg", []string{"--features=cuda_device_debug"}, 0},
 		{harness.Clang19CUDA12, "fastbuild", nil, 2},
 		{harness.Clang19CUDA12, "dbg", nil, 1},

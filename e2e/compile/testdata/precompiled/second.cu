@@ -6,7 +6,7 @@
 #include "later.h"
 #endif
 
-static __global__ void Kernel(float* p) { *p = Twice(sinf(*p)) * kFactor + __half2float(__float2half(threadIdx.x)); }
+static __global__ void Kernel(float* p) { *p = Twice(sinf(*p)) * Halve(*p) * kFactor + __half2float(__float2half(threadIdx.x)); }
 const char* LaunchSecond(float* p) {
   Kernel<<<dim3(1, 2), 1>>>(p);
   return Located().file;

@@ -57,11 +57,11 @@ func (d *Driver) compileAfter(header *usedHeader, all options.List, args []strin
 	return d.Action.Capture(d.command(all.Words(), header.flags, args))
 }
 
-// optionsThatMatter leaves out warnings, and the options whose whole effect shows in a preamble's digest.
+// optionsThatMatter leaves out warnings, line information, and the options whose whole effect shows in a preamble's digest.
 func optionsThatMatter(all options.List) options.List {
 	return all.Where(func(o options.Option) bool {
 		word := o.Words[0]
-		return o.Route != options.Search && o.Route != options.Forced && !strings.HasPrefix(word, "--offload-arch=") &&
+		return o.Route != options.Search && o.Route != options.Forced && !strings.HasPrefix(word, "--offload-arch=") && word != lineDirectives &&
 			(o.Trait != options.Diagnostic || strings.Contains(word, "system-headers"))
 	})
 }

@@ -113,6 +113,9 @@ func usePCHFlags(header string, untidyPaths []string, all options.List) []string
 	return use
 }
 
+// lineDirectives is what -lineinfo becomes. It writes only files and lines, whose spelling usePCHFlags restores.
+const lineDirectives = "-gline-directives-only"
+
 // describesSources reports whether the output will say where its code came from. A precompiled header would then
 // change it: clang spells that header's paths differently, and leaves its using-declarations out of debug information.
 func describesSources(all options.List) bool {
@@ -120,7 +123,7 @@ func describesSources(all options.List) bool {
 	for _, o := range all {
 		if o.Trait == options.Coverage || o.Name == "-fsanitize=" {
 			return true
-		} else if o.Trait == options.Debug {
+		} else if o.Trait == options.Debug && o.Words[0] != lineDirectives {
 			debug = o.Words[0] != "-g0"
 		}
 	}
