@@ -10,6 +10,9 @@ ARCH_NATIVE = "arch_native"
 # Builds device code for a debugger, as -G does.
 DEVICE_DEBUG = "cuda_device_debug"
 
+# Makes each action record the most memory that it took, for tools/report.
+MEASURE_MEMORY = "cuda_measure_memory"
+
 # Lets clang use precompiled headers.
 PRECOMPILED_HEADERS = "cuda_precompiled_headers"
 

@@ -9,7 +9,7 @@ load("//cuda/private/compile:editor.bzl", "editor_info")
 load("//cuda/private/compile:header_checks.bzl", "check_headers")
 load("//cuda/private/compile:headers.bzl", "public_context")
 load("//cuda/private/compile:options.bzl", "replace", "target_options")
-load("//cuda/private/compile:output_groups.bzl", "device_output_groups")
+load("//cuda/private/compile:output_groups.bzl", "device_output_groups", "source_output_groups")
 load("//cuda/private/compile:sources.bzl", "sort_sources")
 load("//cuda/private/compile:supplied.bzl", "supplied_units")
 load("//cuda/private/link:cc_info.bzl", "cc_info", "hidden_debug_info", "linking_context")
@@ -86,6 +86,7 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False, dyn
     public = public_context(ctx, spec, host, sources.headers)
     compilation = new_compilation(ctx, spec, sources, public = public, **settings)
     objects, units = compile_sources(ctx, compilation, sources)
+    groups = source_output_groups(units)
     ptx_objects, ptx_units = supplied_units(ctx, compilation, sources.supplied)
     objects, units = objects + ptx_objects, units + ptx_units
     own_code = _relocatable_code(ctx, spec, options, units)
@@ -120,7 +121,7 @@ def build_library(ctx, spec, *, is_program = False, offers_for_deps = False, dyn
         cuda_info = cuda_info,
         editor_info = editor_info(compilation),
         files = [archive_file(library)] if library else [],
-        output_groups = _host_output_groups(library) | device_output_groups(ctx, settings["toolchain"], cuda_info.sources, linked) | {"_validation": checks},
+        output_groups = groups | _host_output_groups(library) | device_output_groups(ctx, settings["toolchain"], cuda_info.sources, linked) | {"_validation": checks},
     )
 
 def library_providers(ctx, library):

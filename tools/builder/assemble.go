@@ -27,7 +27,7 @@ func assembleVerb(flags *flag.FlagSet) func(*job) error {
 		}
 		args := append(j.AbsNamed(step.GetFlags(), *named), j.Abs(*ptx))
 		if !*checkOnly {
-			return runPtxas(j, *ptxas, append(args, "-o", filepath.Base(j.Output(j.output))))
+			return runPtxas(j, *ptxas, args, filepath.Base(j.Output(j.output)))
 		}
 		if err := checkPTX(j, *ptxas, step, args, *ptx); err != nil {
 			return err
@@ -45,9 +45,13 @@ func advisePtxas(messages string) string {
 	return devicelink.AdviseWholeProgram(messages)
 }
 
-func runPtxas(j *job, ptxas string, args []string) error {
+// runPtxas writes the cubin, if one is named, into the scratch directory.
+func runPtxas(j *job, ptxas string, args []string, cubin string) error {
+	if cubin != "" {
+		args = append(args, "-o", cubin)
+	}
 	return j.Run(action.Command{
-		Tool: ptxas, Args: args, Advise: advisePtxas,
+		Tool: ptxas, Args: args, Advise: advisePtxas, Splits: cubin != "", Cubin: j.Scratch(cubin),
 		// ptxas takes and frees many large blocks. Kept in the heap, they cost a large kernel a quarter fewer page faults, and less memory.
 		Env: []string{"GLIBC_TUNABLES=glibc.malloc.mmap_threshold=33554432"},
 		// With line information ptxas records the time of each source that it can find, so it runs where it finds none.
@@ -57,7 +61,7 @@ func runPtxas(j *job, ptxas string, args []string) error {
 
 // checkPTX runs ptxas for a virtual arch, for which it only parses. To find a call that nothing defines, it is asked for the real one.
 func checkPTX(j *job, ptxas string, step *facts.Step, args []string, ptx string) error {
-	if err := runPtxas(j, ptxas, args); err != nil || step.GetRelocatable() {
+	if err := runPtxas(j, ptxas, args, ""); err != nil || step.GetRelocatable() {
 		return err
 	}
 	if contained, err := devicelink.IsSelfContained([]string{ptx}); contained || err != nil {
@@ -68,5 +72,5 @@ func checkPTX(j *job, ptxas string, step *facts.Step, args []string, ptx string)
 			args[i] = name + "sm_" + version
 		}
 	}
-	return runPtxas(j, ptxas, append(args, "-o", "trial.cubin"))
+	return runPtxas(j, ptxas, args, "trial.cubin")
 }

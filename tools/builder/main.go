@@ -45,6 +45,7 @@ var verbs = map[string]verb{
 	"preprocess":   preprocessVerb,
 	"resources":    resourcesVerb,
 	"take-chosen":  holding(takeChosenVerb),
+	"trace":        traceVerb,
 	"translate":    holding(translateVerb),
 	"verify":       verifyVerb,
 	"verify-link":  verifyLinkVerb,
@@ -82,6 +83,9 @@ func run(ctx context.Context, args []string, stderr io.Writer) error {
 	flags.StringVar(&j.output, "output", "", "the main output")
 	j.messageFiles = list(flags, "messages", "where to keep the warnings for one side")
 	verbose := flags.Bool("verbose", false, "print each command and its time, and keep the scratch directory")
+	doing := flags.String("doing", "working", "the action's progress message")
+	threads := flags.Int("threads", 1, "the CPUs that the action declares")
+	peak := flags.String("peak", "", "where to record the most memory that the action took")
 	perform := verbs[args[0]](flags)
 
 	args, err := expandParams(args[1:])
@@ -100,8 +104,12 @@ func run(ctx context.Context, args []string, stderr io.Writer) error {
 	if j.Verbose = *verbose; !j.Verbose {
 		defer j.Close()
 	}
-	if err := perform(&j); err != nil {
-		return fmt.Errorf("%s: %w", j.label, err)
+	j.Threads = *threads
+	if err = perform(&j); err == nil && *peak != "" {
+		err = writePeak(&j, *peak)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", j.label, explainKill(err, *doing))
 	}
 	if err := j.Commit(complete.Check); err != nil {
 		return fmt.Errorf("%s: %w", j.label, err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -63,6 +64,20 @@ func TestFailureLeavesNothing(t *testing.T) {
 		left, _, err := assembleWith(t.Context(), t, script)
 		if err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("%s: left %v, returned %v, want %q", script, left, err, want)
+		}
+	}
+}
+
+func TestAKilledToolIsExplained(t *testing.T) {
+	for _, script := range []string{
+		`kill -KILL $$`,
+		`echo "g++: fatal error: Killed signal terminated program cc1plus"; exit 1`,
+		`echo "clang++: error: unable to execute command: Killed"; exit 1`,
+	} {
+		_, _, err := assembleWith(t.Context(), t, script, "--doing=Assembling a/k.cu (sm_80)")
+		want := regexp.MustCompile(`^//a:b: ptxas was killed, .* while assembling a/k.cu \(sm_80\). It had taken \d+ MB. Set compile_memory_mb`)
+		if err == nil || !want.MatchString(err.Error()) {
+			t.Errorf("%s: returned %v", script, err)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func takeChosenVerb(flags *flag.FlagSet) func(*job) error {
 			}
 			args := append(forArch(j.AbsNamed(step.GetFlags(), *named), file.ArchFor(*built)), j.Abs(path))
 			if !arch.IsVirtual(*built) {
-				return runPtxas(j, *ptxas, append(args, "-o", filepath.Base(j.Output(j.output))))
+				return runPtxas(j, *ptxas, args, filepath.Base(j.Output(j.output)))
 			}
 			if err := checkPTX(j, *ptxas, step, args, path); err != nil {
 				return err

@@ -2,6 +2,7 @@
 
 load(":files.bzl", "declare_for")
 load(":messages.bzl", "hold_messages", "message_files")
+load(":resources.bzl", "threads_for")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -37,7 +38,7 @@ def assemble(ctx, compilation, source, arch, ptx):
         doing = "Assembling {} ({})".format(source.short_path, arch),
         inputs = inputs.values() + compilation.named_inputs,
         outputs = [output] + message_files(messages),
-        memory = compilation.memory,
+        threads = 1 if check_only else threads_for(ctx, compilation.options, "ptxas"),
         mappable = compilation.mappable or not compilation.named_inputs,
     )
     return output, messages

@@ -15,7 +15,7 @@ def _prebuilt_arg(prebuilt):
 def _option_args(options):
     return ["--option=" + option for option in options]
 
-def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto, offered, only_ptx):
+def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto, offered, only_ptx, threads):
     """Links for one arch.
 
     Args:
@@ -30,6 +30,7 @@ def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto,
       lto: Whether nvlink may have to optimise IR.
       offered: Whether a library offers the link, so that a failure must wait until a program uses it.
       only_ptx: Whether the program has no real arch.
+      threads: The number that it may use.
 
     Returns:
       The linked cubin, and the File that says how the link ended.
@@ -69,5 +70,6 @@ def device_link(ctx, *, toolchain, cpu, step, directory, code, arch, files, lto,
         outputs = [cubin, result],
         # The options may name generated files, and only flattening them would tell.
         mappable = not code.linkopts,
+        threads = threads,
     )
     return cubin, result

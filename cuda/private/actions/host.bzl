@@ -46,7 +46,6 @@ def compile_host(ctx, compilation, source, *, text, pic, add_inputs, compared = 
         host = compilation.host,
         # Instrumented code holds the path of its object.
         mappable = compilation.mappable and not notes,
-        memory = compilation.memory,
         unused_inputs_list = unused,
     )
     return struct(machine = machine, messages = messages, notes = notes, object = output, pic = pic)

@@ -49,7 +49,7 @@ def nvrtc_embed(ctx, compilation, source, *, tool, archs, symbol, header):
     )
     return definition, program
 
-def nvrtc_check(ctx, source, program, *, tool, arch, memory):
+def nvrtc_check(ctx, source, program, *, tool, arch):
     """Compiles what `nvrtc_embed` wrote.
 
     Args:
@@ -58,7 +58,6 @@ def nvrtc_check(ctx, source, program, *, tool, arch, memory):
       program: What `nvrtc_embed` returned.
       tool: The Target //tools/nvrtc.
       arch: A real or a virtual arch.
-      memory: The megabytes that NVRTC may take.
 
     Returns:
       An empty File that stands for the check.
@@ -75,6 +74,5 @@ def nvrtc_check(ctx, source, program, *, tool, arch, memory):
         doing = "Checking {} with NVRTC ({})".format(source.short_path, arch),
         inputs = [program] + _add_tool(args, tool),
         outputs = [output],
-        memory = memory,
     )
     return output

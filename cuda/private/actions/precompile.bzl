@@ -5,7 +5,7 @@ load(":run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
 
-def precompile(ctx, name, *, toolchain, host, step, pic, add_inputs, mappable, memory, shared = False):
+def precompile(ctx, name, *, toolchain, host, step, pic, add_inputs, mappable, shared = False):
     """Precompiles for one side.
 
     Args:
@@ -17,7 +17,6 @@ def precompile(ctx, name, *, toolchain, host, step, pic, add_inputs, mappable, m
       pic: Whether it is for position-independent host code.
       add_inputs: As for `compile_host`.
       mappable: Whether the step's flags survive path mapping.
-      memory: The megabytes that the compiler may take.
       shared: Whether it is for all targets.
 
     Returns:
@@ -37,7 +36,6 @@ def precompile(ctx, name, *, toolchain, host, step, pic, add_inputs, mappable, m
         outputs = add_precompiled(args, made) + [unused],
         host = host,
         mappable = mappable,
-        memory = memory,
         unused_inputs_list = unused,
     )
     return made

@@ -1,75 +1,97 @@
-"""What each action tells Bazel's scheduler. Bazel takes only top-level functions for that, so sizes come in steps."""
+"""The memory and the CPUs that each action declares to Bazel's scheduler. docs/tuning.md describes them for users."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//cuda/private:labels.bzl", "refuse")
 
 visibility("//cuda/...")
 
-# The default figures leave a margin over the peaks in docs/performance.md.
-DEFAULT_COMPILER_MEMORY = 1000
+_DEFAULT_MEMORY = 1000
 
-def _megabytes(memory):
-    return {"cpu": 1, "memory": memory}
+# What each kind of action declares, in percent of compile_memory_mb. docs/performance.md has the peaks behind these.
+_PERCENT = {
+    "CudaAssemble": 50,
+    "CudaBundle": 75,
+    "CudaCodegen": 100,
+    "CudaDeviceLink": 100,
+    "CudaHost": 100,
+    "CudaNvrtcCheck": 100,
+    "CudaParseHeader": 100,
+    "CudaPrecompile": 100,
+    "CudaTrace": 100,
+    "CudaTranslate": 75,
+}
+_OTHER_PERCENT = 25
 
-def _light(_os, _inputs):
-    return _megabytes(250)
+# tools/internal/action/threads.go says why.
+_MOST_THREADS = 8
+
+# For --split-compile=0. Bazel runs an action alone if it declares more than there is.
+_ALL_CORES = 1024
+
+def _asked(ctx, name):
+    """Returns the attribute and the flag. Both are 0 where they are not set, or the rule lacks them."""
+    flag = getattr(ctx.attr, "_" + name, None)
+    values = [getattr(ctx.attr, name, 0), flag[BuildSettingInfo].value if flag else 0]
+    for where, value in zip([name, "--@rules_fatbin//cuda:" + name], values):
+        if value < 0:
+            refuse(ctx, "{} is {}. Give a positive number.".format(where, value))
+    return values
+
+def _split_compile(lists, tool):
+    """Returns the count of the last --split-compile that reaches the tool, or None."""
+    count = None
+    for origin, words in lists.items():
+        for i, word in enumerate(words):
+            before, found, after = word.partition("-split-compile")
+            if not found or not before.startswith("-") and before:
+                continue
+            only_ptxas = origin == "ptxasopts" or "ptxas" in before or i > 0 and words[i - 1] in ("-Xptxas", "--ptxas-options", "-Xcuda-ptxas")
+            value = after.removeprefix("=").split(",")[0] or "".join(words[i + 1:i + 2])
+            if value.isdigit() and (tool == "ptxas" or not only_ptxas):
+                count = int(value) or _ALL_CORES
+    return count
+
+def threads_for(ctx, options, tool, adds_option = True):
+    """Returns the number of threads that one of NVIDIA's tools will use.
+
+    Args:
+      ctx: The rule's context.
+      options: The target's options.
+      tool: "cicc", "ptxas" or "nvlink".
+      adds_option: False if `compile_threads` must not reach this run of the tool.
+
+    Returns:
+      An int.
+    """
+    attribute, flag = _asked(ctx, "compile_threads")
+    return _split_compile(options.lists, tool) or (min(attribute or flag or 1, _MOST_THREADS) if adds_option else 1)
+
+def _resource_set(memory, threads):
+    # Bazel calls this with the name of its system and the number of inputs. It refuses a closure, and takes a method.
+    return {system: {"cpu": threads, "memory": memory} for system in ["freebsd", "linux", "openbsd", "osx", "unknown", "windows"]}.get
+
+# Most actions share one of these.
+_DEFAULT_SETS = {(memory, 1): _resource_set(memory, 1) for memory in [_DEFAULT_MEMORY * percent // 100 for percent in _PERCENT.values() + [_OTHER_PERCENT]]}
 
 # A link holds all its inputs at once.
-def _linker(_os, inputs):
-    return _megabytes(500 + 4 * inputs)
+def _link_resources(_os, inputs):
+    return {"cpu": 1, "memory": _DEFAULT_MEMORY + 4 * inputs}
 
-def _mb_1000(_os, _inputs):
-    return _megabytes(1000)
+def resources(ctx, mnemonic, threads):
+    """Returns a struct of an action's `resource_set`, the `memory` in that, and the `setting` of compile_memory_mb.
 
-def _mb_1500(_os, _inputs):
-    return _megabytes(1500)
+    Args:
+      ctx: The rule's context.
+      mnemonic: The action's kind.
+      threads: The number of CPUs that it uses.
 
-def _mb_2000(_os, _inputs):
-    return _megabytes(2000)
-
-def _mb_3000(_os, _inputs):
-    return _megabytes(3000)
-
-def _mb_4000(_os, _inputs):
-    return _megabytes(4000)
-
-def _mb_6000(_os, _inputs):
-    return _megabytes(6000)
-
-def _mb_8000(_os, _inputs):
-    return _megabytes(8000)
-
-def _mb_12000(_os, _inputs):
-    return _megabytes(12000)
-
-def _mb_16000(_os, _inputs):
-    return _megabytes(16000)
-
-def _mb_24000(_os, _inputs):
-    return _megabytes(24000)
-
-def _mb_32000(_os, _inputs):
-    return _megabytes(32000)
-
-def _mb_64000(_os, _inputs):
-    return _megabytes(64000)
-
-_STEPS = [
-    (1000, _mb_1000),
-    (1500, _mb_1500),
-    (2000, _mb_2000),
-    (3000, _mb_3000),
-    (4000, _mb_4000),
-    (6000, _mb_6000),
-    (8000, _mb_8000),
-    (12000, _mb_12000),
-    (16000, _mb_16000),
-    (24000, _mb_24000),
-    (32000, _mb_32000),
-    (64000, _mb_64000),
-]
-
-MOST_COMPILER_MEMORY = _STEPS[-1][0]
-
-def resources(mnemonic, memory):
-    """Returns the `resource_set` of an action. `memory` is None unless it runs a compiler, and is rounded up."""
-    if memory:
-        return [step for size, step in _STEPS if size >= memory][0]
-    return _linker if mnemonic == "CudaDeviceLink" else _light
+    Returns:
+      The struct. Memory is in megabytes.
+    """
+    setting = max(_DEFAULT_MEMORY, *_asked(ctx, "compile_memory_mb"))
+    memory = setting * _PERCENT.get(mnemonic, _OTHER_PERCENT) // 100
+    if mnemonic == "CudaDeviceLink" and (memory, threads) in _DEFAULT_SETS:
+        resource_set = _link_resources
+    else:
+        resource_set = _DEFAULT_SETS.get((memory, threads)) or _resource_set(memory, threads)
+    return struct(memory = memory, resource_set = resource_set, setting = setting)

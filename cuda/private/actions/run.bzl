@@ -1,6 +1,6 @@
 """The one place that runs the builder."""
 
-load("//cuda/private:features.bzl", "VERBOSE", "is_on")
+load("//cuda/private:features.bzl", "MEASURE_MEMORY", "VERBOSE", "is_on")
 load("//cuda/private:labels.bzl", "label_of")
 load("//cuda/private/toolchain:types.bzl", "BUILDER_TOOLCHAIN_TYPE", "CUDA_TOOLCHAIN_TYPE")
 load(":resources.bzl", "resources")
@@ -51,7 +51,7 @@ def names_outputs(words):
     """Returns whether any of the words has a path in the output tree, which path mapping would not rewrite."""
     return any(["bazel-out/" in word for word in words])
 
-def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = None, mappable = True, memory = None, unused_inputs_list = None):
+def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = None, mappable = True, threads = 1, unused_inputs_list = None):
     """Declares an action.
 
     Args:
@@ -64,7 +64,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
       outputs: A list of File. The first is the main one.
       host: The host toolchain, if the action runs a compiler that reads its files and environment.
       mappable: False if a string among the arguments holds a path in the output tree.
-      memory: The megabytes that a compiler may take, if the action runs one.
+      threads: What `threads_for` returned, if the action runs a tool that can use several.
       unused_inputs_list: An output that lists the inputs that were not read.
     """
     common = ctx.actions.args().add(verb)
@@ -72,6 +72,15 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
     common.add(outputs[0], format = "--output=%s")
     if is_on(ctx, VERBOSE):
         common.add("--verbose")
+    common.add(doing, format = "--doing=%s")
+    if threads > 1:
+        common.add(threads, format = "--threads=%s")
+    declared = resources(ctx, mnemonic, threads)
+    if is_on(ctx, MEASURE_MEMORY):
+        # No action reads this file. tools/report reads its name and its size.
+        peak = ctx.actions.declare_file("{}.{}of{}.peak".format(outputs[0].basename, declared.memory, declared.setting), sibling = outputs[0])
+        common.add(peak, format = "--peak=%s")
+        outputs = outputs + [peak]
     ctx.actions.run(
         executable = ctx.toolchains[BUILDER_TOOLCHAIN_TYPE].builder,
         arguments = [common, args],
@@ -85,7 +94,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
         execution_requirements = {"supports-path-mapping": "1"} if mappable else {},
         mnemonic = mnemonic,
         progress_message = doing + " for %{label}",
-        resource_set = resources(mnemonic, memory),
+        resource_set = declared.resource_set,
         toolchain = CUDA_TOOLCHAIN_TYPE,
         unused_inputs_list = unused_inputs_list,
     )

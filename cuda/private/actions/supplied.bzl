@@ -2,6 +2,7 @@
 
 load(":files.bzl", "declare", "declare_for", "source_name")
 load(":messages.bzl", "hold_messages", "message_files")
+load(":resources.bzl", "threads_for")
 load(":run.bzl", "builder_args", "run_builder")
 
 visibility("//cuda/...")
@@ -62,7 +63,7 @@ def assemble_chosen(ctx, compilation, files, arch, *, choice, step, is_library):
         doing = "Assembling {} ({})".format(files[0].short_path if len(files) == 1 else "PTX", arch),
         inputs = files + inputs.values() + compilation.named_inputs,
         outputs = [output] + message_files(messages),
-        memory = compilation.memory,
+        threads = 1 if arch.startswith("compute_") else threads_for(ctx, compilation.options, "ptxas"),
         mappable = compilation.mappable or not compilation.named_inputs,
     )
     return output, messages

@@ -10,7 +10,6 @@ load("//cuda/private/actions:headers.bzl", "add_headers", "add_toolkit")
 load("//cuda/private/actions:host.bzl", "host_forms")
 load("//cuda/private/actions:plan.bzl", "is_mappable", "plan_compile")
 load("//cuda/private/actions:precompile.bzl", "precompile")
-load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY")
 load("//cuda/private/archs:names.bzl", "version_of")
 load("//cuda/private/compile:options.bzl", "build_options", "has_own_options")
 load("//cuda/private/toolchain:host.bzl", "can_compile_host", "find_host_toolchain")
@@ -67,7 +66,6 @@ def precompile_for_all(ctx, toolchain):
                 pic = pic,
                 add_inputs = add_inputs,
                 mappable = is_mappable(host, options),
-                memory = DEFAULT_COMPILER_MEMORY,
                 shared = True,
             )
     return headers
@@ -102,7 +100,6 @@ def precompile_for_target(ctx, compilation, source_count):
             pic = pic,
             add_inputs = lambda args, unused: add_headers(args, compilation, unused),
             mappable = compilation.mappable,
-            memory = compilation.memory,
         )
         for side, step, pic in sides
         if own_wrapper or own_header and step != "host"

@@ -41,7 +41,6 @@ def _translate(ctx, compilation, source, preprocessed):
         inputs = [preprocessed, step] + add_tools(args, compilation.toolchain, "parse_host") + compilation.spec.inputs,
         outputs = [text, key] + message_files(messages),
         mappable = compilation.mappable,
-        memory = compilation.memory,
     )
     return text, key, messages
 
@@ -90,6 +89,7 @@ def _generate_device(ctx, compilation, source, host_side):
         inputs = [source, compilation.context.headers] if quotes_source else [],
         # Only one arch's stub is used. All write one, so that an arch's action is the same in every arch list.
         more_outputs = {} if compilation.optix_ir else {"stub": ".stub", "stub-key": ".stub.key"},
+        splits = True,
     )
 
 def nvcc_backend(tools, headers):

@@ -9,7 +9,6 @@ The actions of one target share a compilation, a struct of:
   steps: the plan, a dict of File;
   precompiled: a dict from a side to its precompiled header, if it has one;
   mappable: whether its flags survive path mapping;
-  memory: the megabytes that each run of a compiler declares;
   holds_messages: whether each side's warnings wait for the bundle, which prints those that recur once;
   optix_ir: whether code generation writes OptiX IR in place of PTX.
 """
@@ -21,24 +20,16 @@ load("//cuda/private/actions:assemble.bzl", "assemble")
 load("//cuda/private/actions:bundle.bzl", "bundle")
 load("//cuda/private/actions:files.bzl", "declare_for", "source_name")
 load("//cuda/private/actions:plan.bzl", "compile_steps", "is_mappable", "plan_compile")
-load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY", "MOST_COMPILER_MEMORY")
 load("//cuda/private/actions:run.bzl", "names_outputs")
 load("//cuda/private/actions:verify.bzl", "verify_source")
 load("//cuda/private/archs:front_ends.bzl", "assembled_archs")
 load("//cuda/private/toolchain:host.bzl", "in_both_forms")
 load(":header_checks.bzl", "checked_headers")
 load(":headers.bzl", "private_context")
-load(":options.bzl", "flag", "replace")
+load(":options.bzl", "replace")
 load(":per_file.bzl", "PER_FILE", "per_file_options")
 
 visibility("//cuda/...")
-
-def _memory(ctx, spec):
-    asked = {"--@rules_fatbin//cuda:compile_memory_mb": flag(ctx, "compile_memory_mb"), "compile_memory_mb": spec.memory}
-    for where, memory in asked.items():
-        if memory < 0 or memory > MOST_COMPILER_MEMORY:
-            refuse(ctx, "{} is {}. Give a number of megabytes up to {}.".format(where, memory, MOST_COMPILER_MEMORY))
-    return max(asked.values() + [DEFAULT_COMPILER_MEMORY])
 
 def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, optix_ir = False, holds_messages = True):
     """Plans the compilation of a target's sources.
@@ -65,7 +56,6 @@ def new_compilation(ctx, spec, sources, *, toolchain, host, options, public, opt
         host = host,
         local_defines = local_defines,
         mappable = is_mappable(host, options) and not names_outputs(local_defines),
-        memory = _memory(ctx, spec),
         named_inputs = [file for file in spec.inputs if any([file.path in word for word in spec.ptxasopts + spec.copts + spec.cxxopts])],
         options = options,
         optix_ir = optix_ir,

@@ -14,7 +14,9 @@ load(":spec.bzl", "new_spec")
 
 visibility("//cuda/...")
 
-FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in ["archs", "compile_memory_mb", "copts", "host_copts", "include_ptx", "lto", "per_file_copts"]}
+_FLAGS = ["archs", "compile_memory_mb", "compile_threads", "copts", "host_copts", "include_ptx", "lto", "per_file_copts"]
+
+FLAG_ATTRS = {"_" + name: attr.label(default = "//cuda:" + name) for name in _FLAGS}
 
 _ARCH_FEATURES = {ARCH_ALL: "all", ARCH_ALL_MAJOR: "all-major", ARCH_NATIVE: "native"}
 

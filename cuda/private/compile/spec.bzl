@@ -25,7 +25,6 @@ _DEFAULTS = dict(
     linkopts = [],
     local_defines = [],
     local_includes = [],
-    memory = 0,
     precompiled_header = None,
     ptxasopts = [],
     rdc = False,
@@ -62,7 +61,6 @@ def spec_of(ctx, **overrides):
         linker_inputs = getattr(ctx.files, "additional_linker_inputs", []),
         linkopts = expand_options(ctx, "linkopts") + expand_options(ctx, "host_linkopts"),
         local_defines = expand_defines(ctx, "local_defines", "host_local_defines"),
-        memory = getattr(ctx.attr, "compile_memory_mb", 0),
         precompiled_header = getattr(ctx.file, "precompiled_header", None),
     )
     return new_spec(**(fields | overrides))

@@ -14,6 +14,7 @@ load("//cuda/private/actions:device_link.bzl", "device_link")
 load("//cuda/private/actions:files.bzl", "declare")
 load("//cuda/private/actions:glue.bzl", "glue")
 load("//cuda/private/actions:plan.bzl", "plan_link")
+load("//cuda/private/actions:resources.bzl", "threads_for")
 load("//cuda/private/actions:verify.bzl", "verify_link")
 load("//cuda/private/compile:options.bzl", "replace")
 load("//cuda/private/toolchain:host.bzl", "archive")
@@ -55,6 +56,7 @@ def _link(ctx, code, *, toolchain, host, options, directory, errors, offered):
             lto = lto,
             offered = offered,
             only_ptx = not reals,
+            threads = threads_for(ctx, options, "nvlink") if lto and arch in reals else 1,
         )
         images.append((arch, cubin))
         results.append(result)

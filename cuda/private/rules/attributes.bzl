@@ -45,11 +45,19 @@ HEADER_ATTRS = {
     "textual_hdrs": attr.label_list(doc = "Public files that are included and cannot be compiled alone.", allow_files = True),
 }
 
-COMPILE_ATTRS = HEADER_ATTRS | SHARED_ATTRS | {
-    "additional_compiler_inputs": attr.label_list(doc = "Files that the options name with `$(location)`.", allow_files = True),
+RESOURCE_ATTRS = {
     "compile_memory_mb": attr.int(
-        doc = "The memory that each compile tells Bazel's scheduler it needs, if that is more than `--@rules_fatbin//cuda:compile_memory_mb` says.",
+        doc = """The [memory](tuning.md#memory) that each compile tells Bazel's scheduler it needs, if that is more than
+`--@rules_fatbin//cuda:compile_memory_mb` says. The other steps declare shares of it.""",
     ),
+    "compile_threads": attr.int(
+        doc = """The [threads](tuning.md#threads), up to 8, that each run of nvcc's optimiser, ptxas and link-time optimisation may use.
+Replaces `--@rules_fatbin//cuda:compile_threads` for this target.""",
+    ),
+}
+
+COMPILE_ATTRS = HEADER_ATTRS | RESOURCE_ATTRS | SHARED_ATTRS | {
+    "additional_compiler_inputs": attr.label_list(doc = "Files that the options name with `$(location)`.", allow_files = True),
     "conlyopts": attr.string_list(doc = "Options for the sources in C."),
     "copts": attr.string_list(doc = "Options for the CUDA compiler, nvcc or clang. Sources in C get the macros, the include directories and the host compiler's options among them."),
     "cxxopts": attr.string_list(doc = "The same as `copts`, but none reaches the sources in C."),

@@ -13,7 +13,7 @@ load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE", "beneath", "merge"
 load("//cuda/private/link:link.bzl", "device_linkopts", "seal")
 load("//cuda/private/link:runtime.bzl", "is_runtime", "with_one_runtime")
 load("//cuda/private/link:shared_library.bzl", "shared_library")
-load(":attributes.bzl", "COMMON_ATTRS", "LINK_ATTRS", "RULE_ARGUMENTS", "RUNTIME_CHOICE_ATTRS")
+load(":attributes.bzl", "COMMON_ATTRS", "LINK_ATTRS", "RESOURCE_ATTRS", "RULE_ARGUMENTS", "RUNTIME_CHOICE_ATTRS")
 load(":runfiles.bzl", "data_runfiles")
 
 visibility("//cuda/...")
@@ -63,7 +63,7 @@ cuda_device_link = rule(
 Its output, `libNAME.a` or `libNAME.so`, holds all its dependencies but the CUDA runtime and other shared
 libraries. A program that is not built with Bazel links it with `g++ main.cc -lNAME -lcudart`.""",
     implementation = _cuda_device_link_impl,
-    attrs = COMMON_ATTRS | LINK_ATTRS | RUNTIME_CHOICE_ATTRS | SHARED_ATTRS | {
+    attrs = COMMON_ATTRS | LINK_ATTRS | RESOURCE_ATTRS | RUNTIME_CHOICE_ATTRS | SHARED_ATTRS | {
         "linkshared": attr.bool(doc = "Makes a shared library and not a static one."),
         "shared_lib_name": attr.string(doc = "The shared library's file name and soname, such as `libfoo.so.2`, in place of `libNAME.so`."),
     },

@@ -79,7 +79,8 @@ def _compile(ctx, spec, sources, module, *, toolchain, host, options):
         ctx.actions.symlink(output = module, target_file = device.images[0][1])
     info = CudaInfo(sources = [source_info(source, device, module if is_fatbin else None)])
     checks = check_headers(ctx, compilation, sources, public, host_side = False) + notices_for(ctx, options)
-    return [info, OutputGroupInfo(_validation = checks, **device_output_groups(ctx, toolchain, info.sources)), editor_info(compilation)]
+    trace = [] if sources.supplied else [device.generated.trace]
+    return [info, OutputGroupInfo(_validation = checks, time_trace = trace, **device_output_groups(ctx, toolchain, info.sources)), editor_info(compilation)]
 
 def _cuda_module_impl(ctx):
     check_suffixes(ctx)

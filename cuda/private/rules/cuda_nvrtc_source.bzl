@@ -5,13 +5,12 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:labels.bzl", "refuse")
 load("//cuda/private:library.bzl", "settings_for")
 load("//cuda/private/actions:nvrtc.bzl", "nvrtc_check", "nvrtc_embed")
-load("//cuda/private/actions:resources.bzl", "DEFAULT_COMPILER_MEMORY")
 load("//cuda/private/actions:run.bzl", "names_outputs")
 load("//cuda/private/compile:headers.bzl", "public_context")
 load("//cuda/private/compile:sources.bzl", "check_suffixes", "sort_sources")
 load("//cuda/private/compile:spec.bzl", "spec_of")
 load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE")
-load(":attributes.bzl", "COMMON_ATTRS", "RULE_ARGUMENTS")
+load(":attributes.bzl", "COMMON_ATTRS", "RESOURCE_ATTRS", "RULE_ARGUMENTS")
 load(":embedded.bzl", "embedded_library", "embedded_symbol")
 load(":runfiles.bzl", "default_info")
 
@@ -38,7 +37,7 @@ def _cuda_nvrtc_source_impl(ctx):
     archs = [arch for front in settings["options"].front_ends for arch in front.reals or [front.virtual]]
     header = ctx.actions.declare_file(ctx.label.name + ".h")
     definition, program = nvrtc_embed(ctx, compilation, source, tool = ctx.attr._nvrtc, archs = archs, symbol = symbol, header = header)
-    checks = [nvrtc_check(ctx, source, program, tool = ctx.attr._nvrtc, arch = arch, memory = DEFAULT_COMPILER_MEMORY) for arch in depset(archs).to_list()]
+    checks = [nvrtc_check(ctx, source, program, tool = ctx.attr._nvrtc, arch = arch) for arch in depset(archs).to_list()]
     objects = cc_common.compile(name = ctx.label.name + ".definition", srcs = [definition], **host.cc)[1]
     return [default_info(ctx, [header]), embedded_library(ctx, host, header, objects), NO_DEVICE_CODE, OutputGroupInfo(_validation = checks)]
 
@@ -48,6 +47,7 @@ cuda_nvrtc_source = rule(
 List it in `deps`, and include `NAME.h`. The build compiles it with NVRTC for each arch, only to find errors.""",
     implementation = _cuda_nvrtc_source_impl,
     attrs = {name: attribute for name, attribute in COMMON_ATTRS.items() if name != "include_ptx"} | {
+        "compile_memory_mb": RESOURCE_ATTRS["compile_memory_mb"],
         "copts": attr.string_list(doc = "Options for NVRTC, which the program gets too. No flag of the build adds to them."),
         "defines": attr.string_list(doc = "Macros for the source. They join the options, as do those of `deps`."),
         "deps": attr.label_list(doc = "Libraries whose headers the source includes. None of them is linked.", providers = [CcInfo]),

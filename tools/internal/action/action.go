@@ -19,6 +19,8 @@ type Action struct {
 	Stderr io.Writer
 	// Verbose prints each command before it runs, and its time afterwards.
 	Verbose bool
+	// Threads is the number that Bazel has reserved for the action.
+	Threads int
 
 	ctx     context.Context
 	root    string

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -35,6 +36,9 @@ type Command struct {
 	Stdout io.Writer
 	// ResponseFile says that the tool reads @FILE as gcc does.
 	ResponseFile bool
+	// Splits says that the tool takes -split-compile, and should get the action's threads. Cubin is then the cubin that it writes, if any.
+	Splits bool
+	Cubin  string
 	// StopAt, if set, ends the tool as a failure once a line of its messages has this text.
 	StopAt string
 	// Advise may explain a failure, given the tool's messages. It returns "" if it has nothing to add.
@@ -59,6 +63,8 @@ func (a *Action) Run(command Command) error {
 // Capture runs the command and returns its messages, with paths made relative to the workspace.
 // If the tool fails and says why, the error is ErrReported, and printing the messages is up to the caller.
 func (a *Action) Capture(command Command) (string, error) {
+	split := a.splitFlags(command)
+	command.Args = slices.Concat(command.Args, split)
 	cmd, err := a.prepare(command)
 	if err != nil {
 		return "", err
@@ -71,14 +77,16 @@ func (a *Action) Capture(command Command) (string, error) {
 
 	var exit *exec.ExitError
 	switch {
+	case err == nil && split != nil && command.Cubin != "":
+		return messages, forgetThreads(command.Cubin)
 	case err == nil:
 		return messages, nil
 	case a.ctx.Err() != nil:
 		return messages, errors.New("interrupted")
+	case errors.As(err, &exit) && (exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL || childKilled.MatchString(messages)):
+		return messages, fmt.Errorf("%s was %w", filepath.Base(command.Tool), ErrKilled)
 	case errors.Is(err, ErrReported), errors.As(err, &exit) && exit.Exited() && messages != "":
 		return messages, ErrReported
-	case errors.As(err, &exit) && exit.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL:
-		return messages, fmt.Errorf("%s was killed, most likely for lack of memory; lower --jobs", filepath.Base(command.Tool))
 	case errors.Is(err, fs.ErrNotExist):
 		return messages, fmt.Errorf("cannot start %s. If it is installed under /tmp, which Bazel's sandbox hides, "+
 			"add --sandbox_add_mount_pair=DIR. On a remote worker, it and its interpreter must be declared inputs or in the image", command.Tool)

@@ -80,6 +80,8 @@ type Device struct {
 	PTX, IR     string
 	// Stub is the host code that launches the kernels, and StubKey what stands for it where line numbers do not matter.
 	Stub, StubKey string
+	// Trace is the compiler's account of its time, in the format of chrome://tracing.
+	Trace string
 }
 
 // HostCompile is the compile of a host side to an object.

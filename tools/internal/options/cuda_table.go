@@ -158,7 +158,8 @@ var cudaRows = []row{
 	{names: "--diag-warn -diag-warn", form: valued, route: Driver},
 
 	{names: "--verbose -v --verbose2 -v2", route: ignored, reason: showTimes, notice: true},
-	{names: "--time -time --fdevice-time-trace -fdevice-time-trace", form: valued, route: ignored, reason: showTimes, notice: true},
+	{names: "--time -time", form: valued, route: ignored, reason: showTimes, notice: true},
+	{names: "--fdevice-time-trace -fdevice-time-trace", form: valued, route: ignored, reason: "build with --output_groups=time_trace to get the trace", notice: true},
 	{names: "--library --library-path --archiver-binary -arbin --archive-options -Xarchive", form: valued, route: ignored, reason: forLinker, notice: true},
 	{names: "-l -L", form: joined, route: ignored, reason: forLinker, notice: true},
 	{names: "--shared -shared --no-device-link -nodlink --augment-host-linker-script -aug-hls", route: ignored, reason: forLinker, notice: true},

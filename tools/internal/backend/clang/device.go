@@ -43,6 +43,9 @@ func (d *Driver) GenerateDevice(c backend.Device) error {
 	}
 	compile := func(args ...string) error {
 		args = slices.Concat(overlay, idFlags(c.Unit), backend.DepfileFlags(d.Action), []string{c.Source, "-S"}, args)
+		if c.Trace != "" {
+			args = append(args, "-Xclang", "-ftime-trace="+c.Trace)
+		}
 		messages, err := d.compileAfter(header, all, args)
 		fmt.Fprint(d.Action.Stderr, messages)
 		return err

@@ -41,8 +41,11 @@ func (c *Compiler) GenerateDevice(d backend.Device) error {
 	default:
 		args = append(args, "-o", d.PTX, "-olto", d.IR)
 	}
+	if d.Trace != "" {
+		args = append(args, "--device-time-trace", d.Trace)
+	}
 	env := []string{"NVVMIR_LIBRARY_DIR=" + filepath.Dir(c.Tools["libdevice"])}
-	err = c.Action.Run(action.Command{Tool: c.Tools["cicc"], Args: args, Env: env, Advise: adviseOnFrontEnd})
+	err = c.Action.Run(action.Command{Tool: c.Tools["cicc"], Args: args, Env: env, Splits: true, Advise: adviseOnFrontEnd})
 	if err != nil || d.Stub == "" {
 		return err
 	}

@@ -105,7 +105,7 @@ func (l *Link) prepare() (files []string, messages string, err error) {
 			return nil, messages, err
 		}
 		fmt.Fprint(l.Action.Stderr, messages)
-		messages, err = l.Action.Capture(action.Command{Tool: l.Ptxas, InScratch: true, Args: slices.Concat(
+		messages, err = l.Action.Capture(action.Command{Tool: l.Ptxas, InScratch: true, Splits: true, Cubin: l.Action.Scratch(merged + ".cubin"), Args: slices.Concat(
 			l.Plan.GetPtxasFlags(), []string{"--gpu-name", l.Arch, merged + ".ptx", "-o", merged + ".cubin"})})
 		if err != nil {
 			return nil, messages, err
@@ -129,7 +129,7 @@ func (l *Link) nvlink(files []string, output string) action.Command {
 	if !arch.IsVirtual(l.Arch) {
 		args = append(args, l.DeviceRuntime, "-o", output)
 	}
-	return action.Command{Tool: l.Nvlink, Args: args}
+	return action.Command{Tool: l.Nvlink, Args: args, Splits: l.ltoFlags() != nil && l.LinkIR == nil, Cubin: output}
 }
 
 func (l *Link) hasPrebuilt() bool {
