@@ -13,7 +13,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
 )
 
-// A cmakeProject is a copy of the directory "project" at //wave in the shared workspace, configured by CMake.
+// A cmakeProject is a project in the shared workspace, with its build directory and the programs that read it.
 type cmakeProject struct {
 	*harness.Workspace
 	bazel                 harness.Bazel
@@ -27,21 +27,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func configure(t *testing.T) *cmakeProject {
+// newCMakeProject prepares for a project in a directory of the shared workspace.
+func newCMakeProject(t *testing.T, dir string) *cmakeProject {
 	w := harness.Shared(t)
 	p := &cmakeProject{w, w.Bazel(harness.NVCC13, oneArch), harness.Installed(t, "cmake-4") + "/cmake", t.TempDir(), filepath.Join(t.TempDir(), "import")}
 	module := w.Read(t, "MODULE.bazel")
 	t.Cleanup(func() {
 		w.Write(t, "MODULE.bazel", module)
-		os.RemoveAll(w.Path("wave"))
+		os.RemoveAll(w.Path(dir))
 	})
-	p.reset(t)
 	harness.Exec(t, harness.Checkout(), "go", "build", "-o", p.command, "./gazelle/import")
-	harness.Exec(t, w.Path("wave"), p.cmake, "-S", ".", "-B", p.build, "-DCMAKE_CUDA_ARCHITECTURES=80-real", "-DCMAKE_CUDA_COMPILER="+harness.NVCC13.Toolkit(t)+"/bin/nvcc")
 	return p
 }
 
-// reset leaves just the project's own files.
+// reset makes //wave a copy of the directory "project".
 func (p *cmakeProject) reset(t *testing.T) {
 	must(t, os.RemoveAll(p.Path("wave")))
 	must(t, os.CopyFS(p.Path("wave"), os.DirFS("project")))
@@ -73,7 +72,9 @@ func describe(t *testing.T, library string) (facts []string) {
 
 // TestCMakeProject is the walk through docs/migrating.md. Each step needs the one before.
 func TestCMakeProject(t *testing.T) {
-	p := configure(t)
+	p := newCMakeProject(t, "wave")
+	p.reset(t)
+	harness.Exec(t, p.Path("wave"), p.cmake, "-S", ".", "-B", p.build, "-DCMAKE_CUDA_ARCHITECTURES=80-real", "-DCMAKE_CUDA_COMPILER="+harness.NVCC13.Toolkit(t)+"/bin/nvcc")
 	step := func(name string, run func(*testing.T)) {
 		if !t.Run(name, run) {
 			t.FailNow()

@@ -250,8 +250,14 @@ func (r *reader) readLink(name string) (libraries []*project.Target, rest []stri
 	if linked == nil {
 		return nil, nil, fmt.Errorf("CMake's reply has no link. Delete %s/%s, and import again", r.dir, apiDir)
 	}
-	// In a probe, what has no backtrace is not the library's, but comes with every program.
-	fragments := slices.DeleteFunc(slices.Clone(linked.Link.CommandFragments), func(f fragment) bool { return r.targets[name] == nil && f.Backtrace == nil })
+	fragments := linked.Link.CommandFragments
+	if r.targets[name] == nil {
+		// A probe also has what comes with every program: flags without a backtrace, and at the end CUDA's runtime.
+		if i := slices.IndexFunc(fragments, func(f fragment) bool { return f.Fragment == "-lcudadevrt" && f.Backtrace == nil }); i >= 0 {
+			fragments = fragments[:i]
+		}
+		fragments = slices.DeleteFunc(slices.Clone(fragments), func(f fragment) bool { return f.Role == "flags" && f.Backtrace == nil })
+	}
 	words, err := wordsOf(fragments)
 	whole := false
 	for _, word := range words {
