@@ -148,6 +148,23 @@ nvcc -O3 -DNDEBUG -DB -DC -DA --use_fast_math -lineinfo -DDIR=\"/opt/x\" -c /src
 		files: "-- src/run.cc --\nint main() {}\n-- src/checks/add.cc --\n", commands: "c++ -c /src/src/run.cc\nc++ -c /src/src/checks/add.cc",
 		want: map[string][]string{"//src:run": {`deps = ["//src/checks"]`}, "//src/checks:checks": {"alwayslink = True"}},
 	},
+	"the user's rules keep their files": {
+		files: `
+-- BUILD.bazel --
+cc_library(name = "mine", srcs = ["src/a.cc"], hdrs = glob(["include/**"]))
+[genrule(name = t + "_gen", outs = [t[:-3]]) for t in glob(["*.in"])]
+-- table.cc.in --
+-- include/a.h --
+-- src/a.cc --
+#include <a.h>
+`,
+		commands: "c++ -I/src/include -c /src/src/a.cc\nc++ -I/src/include -c /src/b/table.cc", summary: []string{"such as src/a.cc", "!Left to do"},
+		want: map[string][]string{"//:src": {`srcs = ["src/a.cc", ":table.cc"]`}, "src/BUILD.bazel": nil, "include/BUILD.bazel": nil},
+	},
+	"two headers of one name keep their order": {
+		files: "-- z/conf.h --\n1\n-- a/conf.h --\n2\n-- src/s.cc --\n#include <conf.h>\n", commands: "c++ -I/src/z -I/src/a -c /src/src/s.cc",
+		want: map[string][]string{"//src:src_cc": {`include_flags(["z", "a"])`, "!includes ="}},
+	},
 	"Meson's names, and the module's own": {
 		files:    "-- MODULE.bazel --\nbazel_dep(name = \"rules_fatbin\", repo_name = \"rf\")\r\nbazel_dep(name = \"rules_cc\")\r\n-- a.cu --\n#include <cufft.h>\n-- BUILD.bazel --\n# Licence.\n\nfilegroup(name = \"fft\")\n",
 		commands: "nvcc -o libfft.so.1.p/a.cu.o -c /src/a.cu", summary: []string{"fft is called //:fft_2"},

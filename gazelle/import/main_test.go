@@ -151,6 +151,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		"includes itself":                           {"-- flags --\n@flags\n-- cc.json --\n" + strings.ReplaceAll(good, "-c", "@flags"), "cc.json"},
 		"names no library or program":               {"-- cc.json --\n" + good, "cc.json -targets=nope"},
 		"write it as in gtest=":                     {"-- cc.json --\n" + good, "-replace=gtest cc.json"},
+		"neither a target nor a library":            {"-- cc.json --\n" + good, "-replace=z=@zlib cc.json"},
 		"Correct it, and import again":              {"-- BUILD --\ncc_library(\n-- cc.json --\n" + good, "cc.json"},
 		"imported.lock is damaged":                  {"-- imported.lock --\n<<<<\n-- cc.json --\n" + good, "cc.json"},
 		"has version 2":                             {"-- imported.lock --\n{\"version\": 2}\n-- cc.json --\n" + good, "cc.json"},

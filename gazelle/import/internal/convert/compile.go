@@ -27,6 +27,10 @@ func (c *converter) compile(t *target, r *rule, p part, inherited project.Usage)
 	}
 	g := p[0]
 	r.addFlags("local_defines", definesClass, "%s", c.macros(t, r, without(g.Defines, inherited.Defines)))
+	reach := c.scanner.reachOf(g)
+	for _, header := range reach.contested(inherited.IncludeDirs) {
+		c.result.Summary.Review.Add(fmt.Sprintf("Bazel orders include directories differently, so check that %s is not taken for %s.", reach.rivals[header], header))
+	}
 	common := c.preprocessorOptions(g, inherited)
 	dirs := c.placesOf(without(g.IncludeDirs, inherited.IncludeDirs))
 	if p.isCUDA() {
@@ -85,8 +89,8 @@ func (c *converter) preprocessorOptions(g *project.Group, inherited project.Usag
 		if c.IsGenerated(header) {
 			header = c.generated.files[header].place
 		}
-		if c.IsSource(header) {
-			header = c.relative(header)
+		if path.IsAbs(header) {
+			header = c.portablePath(header)
 		}
 		options = append(options, "-include "+escaped(header))
 	}

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/import/internal/project"
@@ -27,10 +28,12 @@ type Options struct {
 
 // Repository is what the Bazel repository has, apart from what an import wrote. Its paths are absolute.
 type Repository struct {
-	// Files are the project's files, without build output.
+	// Files are its files but BUILD files and build output, in order.
 	Files []string
 	// Submodules are the directories in which no BUILD file could be committed.
 	Submodules []string
+	// Occupied has the directories from which a rule in a package above takes files. A BUILD file there would break it.
+	Occupied map[string]bool
 	// Packages maps the directory of each package to the names of its targets.
 	Packages map[string][]string
 	// Outputs are the files that rules generate.
@@ -39,6 +42,12 @@ type Repository struct {
 	ModuleName func(module string) string
 	// Lists are the named lists of the last import.
 	Lists map[string][]string
+}
+
+// FilesBeneath returns the files in and beneath a directory.
+func (r *Repository) FilesBeneath(dir string) []string {
+	// In sorted paths, those that start with "dir/" come before "dir0".
+	return r.Files[sort.SearchStrings(r.Files, dir+"/"):sort.SearchStrings(r.Files, dir+"0")]
 }
 
 // Result is what the import should write.
@@ -126,6 +135,12 @@ func (c *converter) choose() ([]*project.Target, error) {
 			return nil, fmt.Errorf("-targets has %q, which names no library or program. The project has: %s", pattern, strings.Join(namesOf(c.Targets), ", "))
 		}
 		named.Add(matches...)
+	}
+	for _, name := range sortedKeys(c.options.Replace) {
+		isLinked := func(word string) bool { return libraryName(word) == name }
+		if !slices.ContainsFunc(c.Targets, func(t *project.Target) bool { return t.Name == name || slices.ContainsFunc(t.Link, isLinked) }) {
+			return nil, fmt.Errorf("-replace has %q, which is neither a target nor a library that one links. Write z for -lz or libz.so", name)
+		}
 	}
 	if !c.HasLinks {
 		c.inferLinks(named.Items)

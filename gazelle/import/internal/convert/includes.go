@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"bytes"
 	"os"
 	"path"
 	"regexp"
@@ -26,6 +27,8 @@ type reach struct {
 	modules graph.Set[string]
 	// missing are headers that Bazel will not find.
 	missing graph.Set[string]
+	// rivals maps a header to another of the same name, which a different order of the search would find.
+	rivals map[string]string
 	// isOpen is set if a macro or an absent file decides what else is included.
 	isOpen bool
 }
@@ -133,6 +136,7 @@ type search struct {
 func (s *scanner) reachOf(g *project.Group) *reach {
 	if s.reaches[g] == nil {
 		search := &search{scanner: s, dirs: g.IncludeDirs, macros: commandMacros{}, visited: map[string]bool{}}
+		search.rivals = map[string]string{}
 		for _, define := range g.Defines {
 			_, value, hasValue := strings.Cut(define, "=")
 			if !hasValue {
@@ -185,10 +189,13 @@ func (s *search) include(name, beside string, surely bool) {
 	if beside != "" {
 		dirs = append([]string{beside}, dirs...)
 	}
-	for _, dir := range dirs {
+	for i, dir := range dirs {
 		file := project.Absolute(dir, name)
 		isOurs := s.IsSource(file) || s.IsGenerated(file)
 		if found := s.exists(file) || s.Promised[file]; found && isOurs {
+			if !s.files.Has(file) && dir != beside {
+				s.noteRival(file, name, dirs[i+1:])
+			}
 			s.files.Add(file)
 			s.visit(file, surely)
 			return
@@ -222,6 +229,25 @@ func (s *search) include(name, beside string, surely bool) {
 	case isUnknown && surely:
 		s.missing.Add(name)
 	}
+}
+
+func (s *search) noteRival(file, name string, laterDirs []string) {
+	for _, dir := range laterDirs {
+		if other := project.Absolute(dir, name); other != file && (s.IsSource(other) || s.IsGenerated(other)) && s.exists(other) {
+			first, _ := os.ReadFile(file) // What cannot be read differs.
+			second, _ := os.ReadFile(other)
+			if !bytes.Equal(first, second) {
+				s.rivals[file] = other
+			}
+		}
+	}
+}
+
+// contested returns the headers beneath some directories that have rivals.
+func (r *reach) contested(dirs []string) []string {
+	return slices.DeleteFunc(sortedKeys(r.rivals), func(file string) bool {
+		return !slices.ContainsFunc(dirs, func(dir string) bool { return project.Within(dir, file) })
+	})
 }
 
 // isWritten reports whether the project has a template or a rule for a header, which then wins over NVIDIA's.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/import/internal/project"
@@ -58,7 +57,7 @@ func newLayout(c *converter) *layout {
 		}
 	}
 	for _, dir := range includeDirs.Items {
-		if !holdsSources[dir] && len(l.filesBeneath(dir)) > 0 {
+		if !holdsSources[dir] && len(l.repo.FilesBeneath(dir)) > 0 {
 			l.addPackage(l.committable(dir))
 		}
 	}
@@ -80,6 +79,9 @@ func (l *layout) committable(dir string) string {
 		if project.Within(submodule, dir) {
 			dir = path.Dir(submodule)
 		}
+	}
+	for l.repo.Occupied[dir] && dir != l.SourceDir {
+		dir = path.Dir(dir)
 	}
 	return dir
 }
@@ -162,13 +164,6 @@ func (l *layout) headerLabel(file string) string {
 	return library.label
 }
 
-// filesBeneath returns the project's files in and beneath a directory.
-func (l *layout) filesBeneath(dir string) []string {
-	files := l.repo.Files
-	// In sorted paths, those that start with "dir/" come before "dir0".
-	return files[sort.SearchStrings(files, dir+"/"):sort.SearchStrings(files, dir+"0")]
-}
-
 // headersIn returns the libraries of all headers that an include directory offers to a target's users. A directory above the
 // target, such as the project's top, stands for the target's own, and not for the tests and samples beside it.
 func (l *layout) headersIn(dir string, t *target) []string {
@@ -177,7 +172,7 @@ func (l *layout) headersIn(dir string, t *target) []string {
 	}
 	if _, seen := l.beneath[dir]; !seen {
 		var labels graph.Set[string]
-		for _, file := range l.filesBeneath(dir) {
+		for _, file := range l.repo.FilesBeneath(dir) {
 			// Libraries such as Eigen name their headers without a suffix, and keep them in subdirectories.
 			isBare := path.Ext(file) == "" && path.Dir(file) != dir && dir != t.Dir && !slices.Contains([]string{"BUILD", "Makefile", "LICENSE"}, path.Base(file))
 			if isHeader(file) || isBare {

@@ -26,6 +26,9 @@ func (c *converter) declare(t *target) {
 	if t.name = c.layout.take(t.pkg, t.Name, t.Kind == project.Program); t.name != t.Name {
 		c.result.Summary.Review.Add(fmt.Sprintf("%s is called %s, because its own name is taken.", t.Name, c.layout.label(t.pkg, t.name)))
 	}
+	if c.IsGenerated(t.Dir) && !c.options.CopyGenerated {
+		c.result.Summary.ToDo.Add(fmt.Sprintf("The project downloads %s. To take it from a module, import with -replace=%[1]s=LABEL.", t.Name))
+	}
 	var replacedDirs []string
 	for _, dep := range t.Deps {
 		if c.isReplaced(dep) {
@@ -68,13 +71,24 @@ func partsOf(t *target) (parts []part) {
 // mainPart returns the index of the part that the target's own rule compiles, or -1. The others are libraries beneath it.
 func (c *converter) mainPart(t *target, parts []part) int {
 	fits := func(p part, cuda bool) bool {
-		// A library's own sources get what its dependents do. And a rule for a few archs would take the other parts with it.
-		return p.isCUDA() == cuda && (t.Kind.IsLinked() || covers(p.usage(), t.Public)) && (len(parts) == 1 || c.archs.supported(p[0]) == nil)
+		// A rule for a few archs would take the other parts with it.
+		if p.isCUDA() != cuda || len(parts) > 1 && c.archs.supported(p[0]) != nil {
+			return false
+		} else if t.Kind.IsLinked() {
+			// cc_binary has no attribute for a file that a compiler option names.
+			return cuda || !slices.ContainsFunc(p, namesFile)
+		}
+		// A library's own sources get what its dependents do, and search its public directories last.
+		return covers(p.usage(), t.Public) && len(c.scanner.reachOf(p[0]).contested(t.Public.IncludeDirs)) == 0
 	}
 	if i := slices.IndexFunc(parts, func(p part) bool { return fits(p, true) }); i >= 0 || t.Kind.IsLinked() && t.hasRDC {
 		return i
 	}
 	return slices.IndexFunc(parts, func(p part) bool { return fits(p, false) })
+}
+
+func namesFile(g *project.Group) bool {
+	return slices.ContainsFunc(slices.Concat(g.Host...), func(word string) bool { return strings.Contains(word, "/") })
 }
 
 func (c *converter) addRule(t *target, kind, name string) *rule {

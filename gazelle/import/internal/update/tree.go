@@ -58,13 +58,15 @@ type Tree struct {
 	files      map[string]*file
 	module     *module
 	former     []*formerRule
-	notes      []string
+	// listed has the files that the user's own rules take.
+	listed map[string]bool
+	notes  []string
 }
 
 // Open reads the repository of a project.
 func Open(p *project.Project) (*Tree, error) {
-	t := &Tree{project: p, buildFiles: map[string]string{}, files: map[string]*file{}}
-	t.Packages, t.Lists = map[string][]string{}, map[string][]string{}
+	t := &Tree{project: p, buildFiles: map[string]string{}, files: map[string]*file{}, listed: map[string]bool{}}
+	t.Packages, t.Lists, t.Occupied = map[string][]string{}, map[string][]string{}, map[string]bool{}
 	var err error
 	if t.module, err = readModule(p.Root); err != nil {
 		return nil, err
@@ -197,62 +199,6 @@ func (t *Tree) open(name string) (*file, error) {
 	}
 	f.wasWritten, f.usedBefore, t.files[name] = wasWritten, usedNames(f.now), f
 	return f, nil
-}
-
-// readPackage finds what is the user's in a BUILD file. A file with nothing of theirs need not stay.
-func (t *Tree) readPackage(f *file, reader *calls.Reader) {
-	handOverGenerators(f)
-	dir, imported := path.Dir(f.path), byKey(f.base.Stmt)
-	users := &build.File{Type: build.TypeBuild, Stmt: slices.DeleteFunc(slices.Clone(f.now.Stmt), func(s build.Expr) bool {
-		return imported[statementKey(s)] != nil || hasMark(s, convert.Mark)
-	})}
-	made, failure := reader.Read(calls.Package{
-		Path: t.shown(dir), Content: build.FormatWithoutRewriting(users),
-		Glob: func(_, _ []string) []string { return nil }, IsRule: func(string) bool { return false },
-	})
-	if failure != nil {
-		t.notes = append(t.notes, fmt.Sprintf("In %s, %s could not be run, so the files that it generates are not known: %v", t.shown(f.path), failure.Macro, failure.Err))
-	}
-	for _, call := range made {
-		outputs := slices.Concat(call.Attrs["outs"], call.Attrs["out"])
-		t.Packages[dir] = slices.Concat(t.Packages[dir], call.Attrs["name"], outputs)
-		for _, output := range outputs {
-			if !strings.Contains(output, calls.Unknown) {
-				t.Outputs = append(t.Outputs, path.Join(dir, strings.TrimPrefix(output, ":")))
-			}
-		}
-	}
-	// The merge edits its file, so it gets a copy.
-	trial, _ := parse(f.path, string(build.FormatWithoutRewriting(f.now))) // It was printed from a valid file.
-	left := &file{path: f.path, now: trial, base: f.base, usedBefore: f.usedBefore}
-	new(merger).file(left, &build.File{})
-	if f.wasWritten && len(left.now.Stmt) == 0 && !t.needsAlias(dir) {
-		delete(t.Packages, dir)
-	}
-}
-
-// handOverGenerators makes a placeholder that the user has filled in one of their own rules.
-func handOverGenerators(f *file) {
-	now := byKey(f.now.Stmt)
-	f.base.Stmt = slices.DeleteFunc(f.base.Stmt, func(base build.Expr) bool {
-		ours, isCall := now[statementKey(base)].(*build.CallExpr)
-		isPlaceholder := func(e build.Expr) bool {
-			call, isCall := e.(*build.CallExpr)
-			return isCall && strings.Contains(build.NewRule(call).AttrString("cmd"), convert.Placeholder)
-		}
-		if !isCall || !isPlaceholder(base) || isPlaceholder(ours) {
-			return false
-		}
-		rule := build.NewRule(ours)
-		if slices.Equal(rule.AttrStrings("tags"), []string{"manual"}) {
-			rule.DelAttr("tags")
-		}
-		ours.Before = slices.DeleteFunc(ours.Before, func(c build.Comment) bool {
-			return slices.ContainsFunc(base.Comment().Before, func(b build.Comment) bool { return b.Token == c.Token })
-		})
-		removeMark(rule.AttrDefn("name"), convert.Mark)
-		return true
-	})
 }
 
 func (t *Tree) readLists() error {

@@ -54,6 +54,9 @@ func (t *Tree) Write(result *convert.Result) error {
 		return err
 	}
 	t.succeedFormerRules(result)
+	if twice := slices.DeleteFunc(sortedKeys(result.RuleOf), func(source string) bool { return !t.listed[source] }); len(twice) > 0 {
+		t.notes = append(t.notes, fmt.Sprintf("Rules of your own list %d of the imported sources too, such as %s. Delete those that you no longer need.", len(twice), t.shown(twice[0])))
+	}
 
 	all := changes{}
 	for name, f := range t.files {
