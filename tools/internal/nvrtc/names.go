@@ -2,7 +2,6 @@ package nvrtc
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // In memory NVRTC searches no directory: it compares the name in an #include with the headers' names, letter by letter.
@@ -20,6 +20,8 @@ import (
 // reference matches an #include, and a __has_include or a macro around it. Its groups are the start, and the name with its quotes.
 var reference = regexp.MustCompile(`(?m)(^[ \t]*#[ \t]*include[ \t]*|(?:has_include|HAS_INCLUDE)\w*[ \t]*\([ \t]*)("[^"\n]+"|<[^>\n]+>)`)
 
+var pragmaOnce = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*pragma[ \t]+once\b`)
+
 const unread = "#error \"This header is not embedded, since the source did not include it for the build's archs and macros.\"\n"
 
 // A use is a reference in one file to another, each by its one name, and the name that was written.
@@ -27,8 +29,8 @@ type use struct{ from, to, written string }
 
 type collector struct {
 	dirs []string
-	// These are caches: what a search of dirs gives for a name, each file's real path, and the name for each of those.
-	found, realPaths, names map[string]string
+	// These are caches: what a search of dirs gives for a name, each file's name, and the first name of each inode.
+	found, names, inodes map[string]string
 	// rewritten has the references that the files' texts hold.
 	rewritten map[use]bool
 	headers map[string][]byte
@@ -37,10 +39,10 @@ type collector struct {
 // Collect returns the program for a source, given the directories that NVRTC searched, its other options, and the inclusions that it carried out.
 func Collect(source, sourceName string, dirs, options []string, inclusions []Inclusion) (Program, error) {
 	c := collector{
-		dirs: dirs, found: map[string]string{}, realPaths: map[string]string{}, names: map[string]string{},
+		dirs: dirs, found: map[string]string{}, names: map[string]string{}, inodes: map[string]string{},
 		rewritten: map[use]bool{}, headers: map[string][]byte{},
 	}
-	// A file with several paths, such as a library with strip_include_prefix gives, is named after the one that was read first.
+	// A file with several paths is named after the one that was read first.
 	for _, each := range inclusions {
 		c.name(path.Clean(each.File))
 	}
@@ -138,21 +140,27 @@ func (c *collector) spellings(inclusion Inclusion, options []string) (spellings 
 
 // name returns the shortest name by which a search finds the file, which for most files is the one that their users write.
 func (c *collector) name(file string) string {
-	if c.realPaths[file] == "" {
-		resolved, _ := filepath.EvalSymlinks(file)
-		c.realPaths[file], _ = filepath.Abs(cmp.Or(resolved, file))
+	if c.names[file] != "" {
+		return c.names[file]
 	}
-	identity := c.realPaths[file]
-	if c.names[identity] == "" {
-		name := "./" + file // For a file that others hide. No other name starts so.
-		for _, dir := range c.dirs {
-			if rest, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rest) && len(rest) < len(name) && c.search(rest) == file {
-				name = rest
-			}
+	name := "./" + file // For a file that others hide. No other name starts so.
+	for _, dir := range c.dirs {
+		if rest, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(rest) && len(rest) < len(name) && c.search(rest) == file {
+			name = rest
 		}
-		c.names[identity] = name
 	}
-	return c.names[identity]
+	// On disk #pragma once goes by the inode, which a library's strip_include_prefix shares with a link.
+	if info, err := os.Stat(file); err == nil {
+		stat := info.Sys().(*syscall.Stat_t)
+		inode := fmt.Sprint(stat.Dev, stat.Ino)
+		if c.inodes[inode] == "" {
+			c.inodes[inode] = name
+		} else if text, _ := os.ReadFile(file); pragmaOnce.Match(text) {
+			name = c.inodes[inode]
+		}
+	}
+	c.names[file] = name
+	return name
 }
 
 // search returns the file that the include directories have under a name, or "".

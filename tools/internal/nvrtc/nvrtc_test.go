@@ -103,6 +103,20 @@ func TestMemoryReadsWhatDiskReads(t *testing.T) {
 	}
 }
 
+// A remote worker links all inputs that have the same content to one file.
+func TestLinkedFiles(t *testing.T) {
+	for text, want := range map[string]int{"#pragma once\n": 1, "#include \"beside.h\"\n": 2} {
+		write(t, map[string]string{"main.cu": "#include <a.h>\n#include <b.h>\n", "a.h": text})
+		if err := os.Link("a.h", "b.h"); err != nil {
+			t.Fatal(err)
+		}
+		program, err := Collect("main.cu", "main.cu", []string{"."}, nil, []Inclusion{{"main.cu", "./a.h"}, {"main.cu", "./b.h"}})
+		if err != nil || len(program.Headers) != want {
+			t.Errorf("%q: got %q and the error %v, want %d headers", text, program.Headers, err, want)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	write(t, map[string]string{"x.h": "", "a/x.h": "", "a/main.cu": "#include <x.h>\n#include NAME\n", "a/other.cu": "#include NAME\n", "wide.cu": "#\x00"})
 	for source, want := range map[string]string{"a/other.cu": `another header is called "x.h" too`, "a/main.cu": `another header is called "x.h" too`, "wide.cu": "NUL"} {

@@ -17,7 +17,7 @@ static_assert(hopper);
 #include "unread.h"
 #endif
 
-static_assert(a == 'a' && b == 'b' && from_lib && chosen && first && generated && FROM_DEP);
+static_assert(from_lib && chosen && first && generated && FROM_DEP);
 #if !__has_include("probed.h") || __has_include("absent.h")
 #error __has_include answers otherwise than on disk
 #endif

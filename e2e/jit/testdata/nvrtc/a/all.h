@@ -1,2 +1,3 @@
 #pragma once
 #include "config.h"
+static_assert(a == 'a');
