@@ -76,3 +76,15 @@ func TestWrappedTests(t *testing.T) {
 	})
 	harness.ExpectEqual(t, "overlaps", used.Overlaps, map[string]bool{})
 }
+
+func TestBadAttributes(t *testing.T) {
+	w := harness.Shared(t)
+	cases := map[string]string{
+		`gpus = -1`: "gpus is -1. Give a number from 0 up", `gpus = select({"//conditions:default": 1})`: "and no select()",
+		`gpus = 1, tests_per_gpu = 0`: "tests_per_gpu is 0. Give a number from 1 up", `tests_per_gpu = 2`: "takes no GPU. Add gpus = 1",
+	}
+	for attributes, want := range cases {
+		w.Write(t, "bad_gpus/BUILD.bazel", `load("@rules_fatbin//cuda:defs.bzl", "cuda_test")`+"\ncuda_test(name = 't', "+attributes+")")
+		harness.ExpectText(t, w.Bazel(harness.NVCC13).Try(t, "query", "//bad_gpus:all").Output, "//bad_gpus:t: ", want)
+	}
+}

@@ -75,7 +75,7 @@ def _compile(ctx, spec, sources, module, *, toolchain, host, options):
     if is_fatbin:
         bundle_source(ctx, compilation, source, device, module, messages = device.messages, supplied = bool(sources.supplied))
     else:
-        # PTX is left unchecked: OptiX resolves calls in it that ptxas would refuse.
+        # A source's PTX is left unchecked: OptiX resolves calls in it that ptxas would refuse.
         ctx.actions.symlink(output = module, target_file = device.images[0][1])
     info = CudaInfo(sources = [source_info(source, device, module if is_fatbin else None)])
     checks = check_headers(ctx, compilation, sources, public, host_side = False) + notices_for(ctx, options)
