@@ -33,7 +33,7 @@ func runElsewhere(t *testing.T, program, kernel string) []string {
 
 func TestJITExamples(t *testing.T) {
 	w := withExamples(t, "jit")
-	build := w.Bazel(pairs[0], harness.TwoArchs).Build(t, "//jit:compile", "//jit:link")
+	build := w.Bazel(pairs[0], harness.TwoArchs).Build(t, "//jit:compile", "//jit:link", "//nvrtc:ir")
 	harness.ExpectText(t, strings.Join(runElsewhere(t, build.File(t, "//jit:compile"), "PrefixSum"), "\n"), "SHFL.UP", "BAR.SYNC")
 
 	dir := t.TempDir()

@@ -63,7 +63,11 @@ def _compile(ctx, spec, sources, module, *, toolchain, host, options):
     """Writes the module, and returns the providers that describe it."""
     source, is_fatbin = (sources.cuda + sources.supplied)[0], ctx.attr.kind == "fatbin"
     _check_kind(ctx, sources, toolchain)
-    options = replace(options, front_ends = _front_ends(ctx, options.front_ends), rdc = spec.rdc or ctx.attr.kind == "ltoir")
+    options = replace(options, front_ends = _front_ends(ctx, options.front_ends), rdc = spec.rdc)
+    if ctx.attr.kind == "ltoir":
+        # nvcc writes no IR for a debugger, and a debug build of the whole workspace should still work.
+        features = ["-lineinfo" if word == "-G" else word for word in options.lists.get("features", [])]
+        options = replace(options, lists = options.lists | {"features": features}, rdc = True)
     public = public_context(ctx, spec, host, sources.headers)
     settings = dict(host = host, options = options, public = public, toolchain = toolchain)
     compilation = new_compilation(ctx, spec, sources, optix_ir = ctx.attr.kind == "optixir", holds_messages = is_fatbin, **settings)
