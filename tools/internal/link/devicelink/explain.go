@@ -56,22 +56,6 @@ func (l *Link) explain(messages string) []string {
 	return problems
 }
 
-// allocation matches operator new and operator delete, with and without brackets.
-var allocation = regexp.MustCompile(`^_Z(nw|na|dl|da)`)
-
-const includeNew = "clang defines it for device code in <new>, so add #include <new> to the source that uses new or delete."
-
-func adviseUndefined(symbol string) string {
-	if allocation.MatchString(symbol) {
-		return includeNew
-	}
-	if strings.HasPrefix(symbol, "_ZL") || strings.Contains(symbol, "_GLOBAL__N_") {
-		return "If it is a variable that host code uses too, this is a fault of clang's: " +
-			"move a host use of it above the first kernel that uses it, or give it external linkage."
-	}
-	return "Add the library that defines it to deps, and give that library rdc = True."
-}
-
 func symbolsIn(messages string, pattern *regexp.Regexp) []string {
 	var names []string
 	for _, match := range pattern.FindAllStringSubmatch(messages, -1) {
@@ -90,26 +74,4 @@ func mentions(messages, symbol, path string) bool {
 		}
 	}
 	return false
-}
-
-// isRuntimeFunction reports whether an undefined symbol looks like one of cudadevrt's.
-func isRuntimeFunction(symbol string) bool {
-	return strings.HasPrefix(strings.TrimLeft(symbol, "_"), "cuda")
-}
-
-var unresolvedCall = regexp.MustCompile(`Unresolved extern function '([^']+)'`)
-
-// AdviseWholeProgram explains ptxas's refusal of a call that only a device link could resolve.
-func AdviseWholeProgram(messages string) string {
-	match := unresolvedCall.FindStringSubmatch(messages)
-	switch {
-	case match == nil:
-		return ""
-	case allocation.MatchString(match[1]):
-		return fmt.Sprintf("the device function '%s' is undefined. %s", demangle.Filter(match[1]), includeNew)
-	case isRuntimeFunction(match[1]):
-		return fmt.Sprintf("device code calls the CUDA runtime ('%s'), as a launch from a kernel does. Set rdc = True on this target.", match[1])
-	}
-	return fmt.Sprintf("the device function '%s' is not defined in the source that calls it. To call device code across sources, "+
-		"set rdc = True on this target and on the one that defines it.", demangle.Filter(match[1]))
 }
