@@ -11,9 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/inspect"
 )
 
 const usage = `usage: inspect [--full | --json] FILE
@@ -23,9 +22,10 @@ Lists the device code in a program, library, object, archive, fatbin, cubin or
 PTX file, and the GPUs that can run it. FILE may also be a report saved from --json.
 With two files, it lists the kernels whose figures differ.
 
-  --full     list every fatbin, and every kernel for each architecture, under its whole name
+  --full     list every fatbin, every kernel for each architecture under its whole name, and the whole rankings
   --json     print a report for programs to read
-  --fail-on  exit with 3 if a kernel grew in any of these: registers,spills,shared,stack,size`
+  --fail-on  exit with 3 if a kernel grew in any of these: registers,spills,shared,stack,size
+             or, with total, if the bytes of device code did`
 
 var errUsage = errors.New(usage)
 
@@ -38,7 +38,7 @@ func main() {
 	if errors.Is(err, errUsage) {
 		os.Exit(2)
 	}
-	if errors.Is(err, errGrew) {
+	if errors.Is(err, inspect.ErrGrew) {
 		os.Exit(3)
 	}
 	os.Exit(1)
@@ -64,13 +64,13 @@ func run(args []string, stdout io.Writer) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(compare(out, report, newer, options.failOn), out.Flush())
+		return errors.Join(inspect.Compare(out, report, newer, options.failOn), out.Flush())
 	case options.json:
-		if err := report.writeJSON(out); err != nil {
+		if err := report.WriteJSON(out); err != nil {
 			return err
 		}
 	default:
-		report.writeTables(out, options.full)
+		report.WriteTables(out, options.full)
 	}
 	return out.Flush()
 }
@@ -88,8 +88,8 @@ func parseArgs(args []string) (options, error) {
 	flags.BoolVar(&parsed.full, "full", false, "")
 	flags.Func("fail-on", "", func(list string) error {
 		for name := range strings.SplitSeq(list, ",") {
-			if !slices.Contains(measureNames(), name) {
-				return fmt.Errorf("%q is not one of %s", name, strings.Join(measureNames(), ", "))
+			if !slices.Contains(inspect.Measures(), name) {
+				return fmt.Errorf("%q is not one of %s", name, strings.Join(inspect.Measures(), ", "))
 			}
 			parsed.failOn = append(parsed.failOn, name)
 		}
@@ -118,56 +118,11 @@ func parseArgs(args []string) (options, error) {
 	return parsed, nil
 }
 
-func load(path string) (*report, error) {
+func load(path string) (*inspect.Report, error) {
 	resolved := path
 	// `bazel run` starts the program in its runfiles. filepath.Join would misread ".." after a symlink.
 	if dir := os.Getenv("BUILD_WORKING_DIRECTORY"); dir != "" && !filepath.IsAbs(path) {
 		resolved = dir + string(filepath.Separator) + path
 	}
-	data, release, err := mapFile(resolved)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	loaded, err := describe(path, data)
-	switch {
-	case errors.Is(err, fatbin.ErrDamaged):
-		return nil, fmt.Errorf("%s: %w; build or copy it again", path, err)
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return loaded, nil
-}
-
-func describe(path string, data []byte) (*report, error) {
-	if isJSON(data) {
-		return readReport(data)
-	}
-	file, err := fatbin.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	return newReport(path, len(data), file), nil
-}
-
-// mapFile does not read the file, since CUDA libraries reach gigabytes and most of that is never looked at.
-func mapFile(path string) (data []byte, release func(), err error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case !info.Mode().IsRegular():
-		return nil, nil, fmt.Errorf("%s is not a regular file; name a program, library, object or fatbin", path)
-	case info.Size() == 0:
-		return nil, func() {}, nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	if data, err = syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE); err != nil {
-		return nil, nil, fmt.Errorf("mapping %s: %w", path, err)
-	}
-	return data, func() { _ = syscall.Munmap(data) }, nil
+	return inspect.LoadAs(resolved, path)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/inspect"
 	ft "github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin/fatbintest"
 )
 
@@ -30,8 +31,8 @@ func sampleProgram() []byte {
 	))
 }
 
-// inspect runs the program as `bazel run` does, on a file "input" in the user's directory.
-func inspect(t *testing.T, data []byte, args ...string) (string, error) {
+// runOn runs the program as `bazel run` does, on a file "input" in the user's directory.
+func runOn(t *testing.T, data []byte, args ...string) (string, error) {
 	t.Helper()
 	dir := t.TempDir()
 	t.Setenv("BUILD_WORKING_DIRECTORY", dir)
@@ -45,7 +46,7 @@ func inspect(t *testing.T, data []byte, args ...string) (string, error) {
 
 func mustInspect(t *testing.T, data []byte, flags ...string) string {
 	t.Helper()
-	out, err := inspect(t, data, append([]string{"input"}, flags...)...)
+	out, err := runOn(t, data, append([]string{"input"}, flags...)...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,6 +105,12 @@ func TestTablesSay(t *testing.T) {
 		"after a device link": {
 			data: ft.Host(elf.ET_EXEC, linked, input, ft.Wrapper(2)), want: []string{"9 0 0 kept It runs on"}, not: "dropped",
 		},
+		"linked by the driver": {
+			data: ft.Host(elf.ET_EXEC, ft.Loadable(ft.Fatbin()), ft.Wrapper(2), ft.Relocatable(ft.Fatbin(
+				ft.Code{Arch: "sm_80", Relocatable: true, Kernels: kernel("late")}, ft.Code{Arch: "compute_80", Kernels: kernel("late")},
+			))),
+			want: []string{"late It runs on by JIT 8.0 (A100)", "later generations"}, not: "no kernels",
+		},
 		"escape sequence in a name": {
 			data: ft.Code{Arch: "sm_90", Kernels: kernel("a\x1b[2Jb")}.Bytes(), want: []string{"a?[2Jb"}, not: "\x1b",
 		},
@@ -146,7 +153,7 @@ func TestErrors(t *testing.T) {
 		{[]byte(`{"format": {}, "version": 1}`), "input", "not a report from inspect", false},
 		{[]byte(`{"format": "rules_fatbin.inspect", "version": 2, "gpus": 3}`), "input", "use a later rules_fatbin", false},
 	} {
-		out, err := inspect(t, test.data, strings.Fields(test.args)...)
+		out, err := runOn(t, test.data, strings.Fields(test.args)...)
 		if err == nil || !strings.Contains(err.Error(), test.want) || errors.Is(err, errUsage) != test.isUsage || out != "" {
 			t.Errorf("inspect %s: got %v and output %q, want an error with %q", test.args, err, out, test.want)
 		}
@@ -158,7 +165,7 @@ func TestAbsolutePathIgnoresTheWorkingDirectory(t *testing.T) {
 	if err := os.WriteFile(path, sampleProgram(), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := inspect(t, nil, path); err != nil || !strings.HasPrefix(out, path+": program") {
+	if out, err := runOn(t, nil, path); err != nil || !strings.HasPrefix(out, path+": program") {
 		t.Errorf("got %v and %q", err, out)
 	}
 }
@@ -168,17 +175,17 @@ func FuzzDescribe(f *testing.F) {
 	f.Add(storedReport(f))
 	f.Add([]byte(`{"format": "rules_fatbin.inspect", "version": 1, "fatbins": [{}], "gpus": [{"lacking_fatbins": [-1, 0, 7]}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		described, err := describe("input", data)
+		described, err := inspect.Describe("input", data)
 		if err != nil {
 			return
 		}
-		described.writeTables(io.Discard, false)
-		described.writeTables(io.Discard, true)
+		described.WriteTables(io.Discard, false)
+		described.WriteTables(io.Discard, true)
 		var saved bytes.Buffer
-		if err := described.writeJSON(&saved); err != nil {
+		if err := described.WriteJSON(&saved); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := readReport(saved.Bytes()); err != nil {
+		if _, err := inspect.Describe("saved", saved.Bytes()); err != nil {
 			t.Errorf("the report does not open: %v", err)
 		}
 	})

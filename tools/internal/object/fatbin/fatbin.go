@@ -64,13 +64,16 @@ type File struct {
 
 // A Fatbin is a set of alternative images.
 type Fatbin struct {
+	Origin
 	Member  string // In an archive.
 	Section string // In a host ELF file.
 	Offset  uint64 // From the start of the file.
 	Size    uint64
 	// Relocatable code is the input of a device link, and cannot be loaded as it is.
 	Relocatable bool
-	Images      []Image
+	// LinkedByDriver marks relocatable code of which the device link made no machine code. The driver links its PTX.
+	LinkedByDriver bool
+	Images         []Image
 }
 
 // An Image is device code for one architecture.
@@ -97,6 +100,8 @@ type Kernel struct {
 	SharedBytes *uint64 // Static, per block.
 	StackBytes  *uint64 // Per thread.
 	CodeBytes   *uint64
+	// CodeChecksum is a CRC of those bytes, or 0.
+	CodeChecksum uint32
 	// The spills are the widths of the instructions that move registers to and from the stack, as ptxas -v gives them.
 	SpillStoreBytes, SpillLoadBytes *uint64
 }
@@ -122,6 +127,7 @@ func Parse(data []byte) (*File, error) {
 	if err := file.read(data); err != nil {
 		return nil, err
 	}
+	file.markLinkedByDriver()
 	return file, nil
 }
 

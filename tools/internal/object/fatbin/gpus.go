@@ -88,12 +88,51 @@ func (f Fatbin) isUsed() bool {
 // decides says whether the fatbin is needed on every GPU. After a device link, its inputs are not.
 func (f *File) decides(fatbin Fatbin) bool {
 	linked := f.DeviceLinked || f.Format == FormatProgram
-	return fatbin.isUsed() && (!fatbin.Relocatable || !linked)
+	return fatbin.isUsed() && (!fatbin.Relocatable || !linked || fatbin.LinkedByDriver)
+}
+
+// markLinkedByDriver finds the inputs of a link that was only for PTX.
+func (f *File) markLinkedByDriver() {
+	if !f.DeviceLinked {
+		return
+	}
+	loadable := map[string]bool{}
+	for _, fatbin := range f.Fatbins {
+		if !fatbin.Relocatable {
+			fatbin.addKernels(loadable)
+		}
+	}
+	// Plain nvcc's link drops the kernels that nothing launches, so there only a link without any result counts.
+	hasResult := slices.ContainsFunc(f.Fatbins, func(fatbin Fatbin) bool { return fatbin.Relocatable && fatbin.hasAny(loadable) })
+	for i, fatbin := range f.Fatbins {
+		hasPTX := slices.ContainsFunc(fatbin.Images, func(image Image) bool { return image.Kind == PTX && len(image.Kernels) > 0 })
+		f.Fatbins[i].LinkedByDriver = fatbin.Relocatable && hasPTX && !fatbin.hasAny(loadable) && (fatbin.Target != "" || !hasResult)
+	}
+}
+
+func (f Fatbin) hasKernels() bool {
+	return slices.ContainsFunc(f.Images, func(image Image) bool { return len(image.Kernels) > 0 })
+}
+
+func (f Fatbin) hasAny(symbols map[string]bool) bool {
+	return slices.ContainsFunc(f.Images, func(image Image) bool {
+		return slices.ContainsFunc(image.Kernels, func(kernel Kernel) bool { return symbols[kernel.Symbol] })
+	})
+}
+
+func (f Fatbin) addKernels(symbols map[string]bool) {
+	for _, image := range f.Images {
+		for _, kernel := range image.Kernels {
+			symbols[kernel.Symbol] = true
+		}
+	}
 }
 
 // NeedsDeviceLink says whether the file has relocatable code that has not been linked.
 func (f *File) NeedsDeviceLink() bool {
-	return slices.ContainsFunc(f.Fatbins, func(fatbin Fatbin) bool { return fatbin.Relocatable && f.decides(fatbin) })
+	return slices.ContainsFunc(f.Fatbins, func(fatbin Fatbin) bool {
+		return fatbin.Relocatable && !fatbin.LinkedByDriver && f.decides(fatbin)
+	})
 }
 
 // GPUs returns, in order, the well-known compute capabilities and any others that the file names.
@@ -121,6 +160,9 @@ func (f *File) RunsOn(gpu Capability) Verdict {
 			continue
 		}
 		support := fatbin.support(gpu)
+		if fatbin.LinkedByDriver {
+			support = NoSupport
+		}
 		if support < ByJIT && fatbin.hasOnly(relinkable) {
 			support = ByJIT
 		}
@@ -136,6 +178,12 @@ func (f *File) RunsOn(gpu Capability) Verdict {
 		}
 		verdict.Support, best = min(verdict.Support, support), max(best, support)
 	}
+	// A link leaves out the sources whose supported_archs lack its arch.
+	for index, fatbin := range f.Fatbins {
+		if fatbin.Target != "" && fatbin.Relocatable && !f.decides(fatbin) && fatbin.hasKernels() && !fatbin.hasAny(running) {
+			verdict.Support, verdict.Lacking = NoSupport, append(verdict.Lacking, index)
+		}
+	}
 	verdict.Kernels = len(running)
 	if best == NoSupport {
 		verdict.Lacking = nil
@@ -147,13 +195,8 @@ func (f *File) RunsOn(gpu Capability) Verdict {
 func (f *File) KernelCount() int {
 	kernels := map[string]bool{}
 	for _, fatbin := range f.Fatbins {
-		if !f.decides(fatbin) {
-			continue
-		}
-		for _, image := range fatbin.Images {
-			for _, kernel := range image.Kernels {
-				kernels[kernel.Symbol] = true
-			}
+		if f.decides(fatbin) {
+			fatbin.addKernels(kernels)
 		}
 	}
 	return len(kernels)
@@ -173,11 +216,7 @@ func (f *File) relinkableKernels(gpu Capability) map[string]bool {
 		if fatbin.support(gpu) < ByJIT {
 			return nil
 		}
-		for _, image := range fatbin.Images {
-			for _, kernel := range image.Kernels {
-				kernels[kernel.Symbol] = true
-			}
-		}
+		fatbin.addKernels(kernels)
 	}
 	return kernels
 }

@@ -35,6 +35,7 @@ func (f *File) readELF(object *elfFile, at place) error {
 		f.addBare(image, at)
 		return nil
 	}
+	first := len(f.Fatbins)
 	for _, section := range object.sections {
 		for _, name := range []string{loadableSection, relocatableSection, wrapperSection} {
 			if !object.isNamed(section, name) {
@@ -48,7 +49,7 @@ func (f *File) readELF(object *elfFile, at place) error {
 	if _, found := object.find(offloadingSection); found && elf.Type(object.Type) == elf.ET_REL {
 		f.noteUnread(at, "keeps device code for clang's linker wrapper in "+offloadingSection+"; inspect the linked program")
 	}
-	return nil
+	return object.readOrigins(f.Fatbins[first:], at.offset)
 }
 
 func (f *File) readSection(object *elfFile, section elf.Section64, at place) error {

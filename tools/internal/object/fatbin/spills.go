@@ -1,6 +1,9 @@
 package fatbin
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"hash/crc32"
+)
 
 // ptxas annotates each instruction that spills or refills a register, in the kernel's own .nv.info section.
 const (
@@ -45,7 +48,7 @@ func (f *elfFile) readCode(kernel *Kernel, symbol elf.Sym64, info *elf.Section64
 			}
 		}
 	})
-	kernel.CodeBytes = &size
+	kernel.CodeBytes, kernel.CodeChecksum = &size, crc32.Checksum(code, castagnoli)
 	if stores, loads := spilled[storeLocal], spilled[loadLocal]; known {
 		kernel.SpillStoreBytes, kernel.SpillLoadBytes = &stores, &loads
 	}

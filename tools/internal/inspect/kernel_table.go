@@ -1,4 +1,4 @@
-package main
+package inspect
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/text"
 )
 
 const (
@@ -49,11 +50,15 @@ type kernelSummary struct {
 	archs                    map[string]bool // Those with SASS.
 }
 
-// loadedImages leaves out the inputs of a finished link. They repeat its kernels, with other figures, and add those that it dropped.
-func (r *report) loadedImages() []imageReport {
+// loads is false for the inputs of a finished link. They repeat its kernels, with other figures, and add those that it dropped.
+func (r *Report) loads(f fatbinReport) bool {
+	return !f.Relocatable || f.LinkedByDriver || r.NeedsDeviceLink
+}
+
+func (r *Report) loadedImages() []imageReport {
 	var images []imageReport
 	for _, f := range r.Fatbins {
-		if !f.Relocatable || r.NeedsDeviceLink {
+		if r.loads(f) {
 			images = append(images, f.Images...)
 		}
 	}
@@ -61,7 +66,7 @@ func (r *report) loadedImages() []imageReport {
 }
 
 // summarizeKernels merges each kernel's images. It also returns the architectures that have any kernel as SASS.
-func (r *report) summarizeKernels() (kernels map[string]*kernelSummary, archs map[string]bool) {
+func (r *Report) summarizeKernels() (kernels map[string]*kernelSummary, archs map[string]bool) {
 	kernels, archs = map[string]*kernelSummary{}, map[string]bool{}
 	for _, image := range r.loadedImages() {
 		for _, kernel := range image.Kernels {
@@ -89,13 +94,13 @@ func (s *kernelSummary) add(kernel kernelReport, image imageReport) {
 }
 
 // writeKernelSummary prints a row for each kernel, however many architectures there are.
-func (r *report) writeKernelSummary(out io.Writer) {
+func (r *Report) writeKernelSummary(out io.Writer) {
 	kernels, archs := r.summarizeKernels()
 	if len(kernels) == 0 {
 		return
 	}
-	rows := table{align: "rrr"}
-	rows.add("REGISTERS", "SHARED", "STACK", "KERNEL")
+	rows := text.Table{Align: "rrr"}
+	rows.Add("REGISTERS", "SHARED", "STACK", "KERNEL")
 	for _, kernel := range slices.SortedFunc(maps.Values(kernels), func(a, b *kernelSummary) int {
 		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.symbol, b.symbol))
 	}) {
@@ -103,10 +108,10 @@ func (r *report) writeKernelSummary(out io.Writer) {
 		if len(kernel.archs) > 0 && len(kernel.archs) < len(archs) {
 			name += "  [only " + strings.Join(slices.SortedFunc(maps.Keys(kernel.archs), compareArchs), " ") + "]"
 		}
-		rows.add(kernel.registers.String(), kernel.shared.String(), kernel.stack.String(), name)
+		rows.Add(kernel.registers.String(), kernel.shared.String(), kernel.stack.String(), name)
 	}
 	fmt.Fprintln(out)
-	rows.write(out)
+	rows.Write(out)
 	if len(archs) > 1 {
 		fmt.Fprintln(out, "  Sizes are in bytes, and ranges span the architectures. --full lists each, with whole names.")
 	}
@@ -115,23 +120,23 @@ func (r *report) writeKernelSummary(out io.Writer) {
 // writeEveryKernel prints each kernel's name, and under it a row for each image that has it.
 func writeEveryKernel(out io.Writer, f fatbinReport) {
 	type identity struct{ name, symbol string }
-	tables := map[identity]*table{}
+	tables := map[identity]*text.Table{}
 	images := slices.SortedStableFunc(slices.Values(f.Images), func(a, b imageReport) int { return compareArchs(a.Arch, b.Arch) })
 	for _, image := range images {
 		for _, kernel := range image.Kernels {
 			key := identity{kernel.Name, kernel.Symbol}
 			if tables[key] == nil {
-				tables[key] = &table{align: "llrrr"}
-				tables[key].add("", "ARCH", "REGISTERS", "SHARED", "STACK", "")
+				tables[key] = &text.Table{Align: "llrrr"}
+				tables[key].Add("", "ARCH", "REGISTERS", "SHARED", "STACK", "")
 			}
-			tables[key].add("", image.Arch, figure(kernel.Registers), figure(kernel.SharedBytes), figure(kernel.StackBytes), "")
+			tables[key].Add("", image.Arch, figure(kernel.Registers), figure(kernel.SharedBytes), figure(kernel.StackBytes), "")
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(tables), func(a, b identity) int {
 		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.symbol, b.symbol))
 	}) {
-		fmt.Fprintf(out, "\n  %s\n", printable(key.name))
-		tables[key].write(out)
+		fmt.Fprintf(out, "\n  %s\n", text.Printable(key.name))
+		tables[key].Write(out)
 	}
 }
 

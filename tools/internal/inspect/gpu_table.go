@@ -1,4 +1,4 @@
-package main
+package inspect
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/text"
 )
 
 var runsTitles = map[string]string{
@@ -16,7 +18,7 @@ var runsTitles = map[string]string{
 // inPart is the row of the GPUs that have code for some kernels, although a fatbin has nothing for them.
 const inPart = "in part"
 
-func (r *report) writeGPUs(out io.Writer) {
+func (r *Report) writeGPUs(out io.Writer) {
 	if len(r.GPUs) == 0 {
 		fmt.Fprintln(out, "\nIt has no kernels or device variables, so it needs no particular GPU.")
 		return
@@ -40,12 +42,12 @@ func (r *report) writeGPUs(out io.Writer) {
 		add("later generations", r.LaterGPUs, r.KernelsThatRunLater)
 	}
 
-	rows, hasShares := table{align: "l"}, len(gpus[inPart]) > 0
+	rows, hasShares := text.Table{Align: "l"}, len(gpus[inPart]) > 0
 	// A stored report may have values that a later release added.
 	for _, runs := range slices.Concat([]string{runsNative, runsJIT, runsLTOLink, inPart, runsNever}, slices.Sorted(maps.Keys(gpus))) {
 		title := cmp.Or(runsTitles[runs], runs)
-		for _, line := range wrap(gpus[runs], lineWidth-len("  by LTO link  ")) {
-			rows.add(title, line)
+		for _, line := range text.Wrap(gpus[runs], ",", text.LineWidth-len("  by LTO link  ")) {
+			rows.Add(title, line)
 			title = ""
 		}
 		delete(gpus, runs)
@@ -55,15 +57,15 @@ func (r *report) writeGPUs(out io.Writer) {
 	} else {
 		fmt.Fprintln(out, "\nIt runs on")
 	}
-	rows.write(out)
+	rows.Write(out)
 	if hasShares {
-		fmt.Fprintf(out, "  Each share is of the file's %s.\n", counted(r.KernelCount, "kernel"))
+		fmt.Fprintf(out, "  Each share is of the file's %s.\n", text.Counted(r.KernelCount, "kernel"))
 	}
 	r.writeLackingFatbins(out)
 }
 
 // writeLackingFatbins explains the GPUs that the list of images seems to cover, but one source does not.
-func (r *report) writeLackingFatbins(out io.Writer) {
+func (r *Report) writeLackingFatbins(out io.Writer) {
 	const mostListed = 5
 	lacking := map[int][]string{}
 	for _, gpu := range r.GPUs {
@@ -73,18 +75,18 @@ func (r *report) writeLackingFatbins(out io.Writer) {
 	}
 	for listed, index := range slices.Sorted(maps.Keys(lacking)) {
 		if listed == mostListed {
-			fmt.Fprintf(out, "  The same goes for %s; --json has them all.\n", counted(len(lacking)-listed, "more fatbin"))
+			fmt.Fprintf(out, "  The same goes for %s; --json has them all.\n", text.Counted(len(lacking)-listed, "more fatbin"))
 			break
 		}
 		sentence := fmt.Sprintf("%s, has nothing for %s.", r.fatbinTitle(index), strings.Join(lacking[index], ", "))
 		if kernel, found := r.firstKernel(index); found {
 			sentence += " It holds " + shortName(kernel, shortNameWidth) + "."
 		}
-		fmt.Fprintln(out, " ", printable(sentence))
+		fmt.Fprintln(out, " ", text.Printable(sentence))
 	}
 }
 
-func (r *report) firstKernel(index int) (kernelReport, bool) {
+func (r *Report) firstKernel(index int) (kernelReport, bool) {
 	if index >= 0 && index < len(r.Fatbins) {
 		for _, image := range r.Fatbins[index].Images {
 			if len(image.Kernels) > 0 {

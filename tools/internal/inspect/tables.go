@@ -1,4 +1,4 @@
-package main
+package inspect
 
 import (
 	"cmp"
@@ -10,32 +10,30 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/text"
 )
 
-// writeTables prints the report for people. The caller's writer keeps any error.
-func (r *report) writeTables(out io.Writer, full bool) {
-	var deviceBytes uint64
-	var filled int // Host objects keep a placeholder that has no images.
-	for _, f := range r.Fatbins {
-		if len(f.Images) > 0 {
-			deviceBytes, filled = deviceBytes+f.SizeBytes, filled+1
-		}
-	}
+// WriteTables prints the report for people. The caller's writer keeps any error.
+func (r *Report) WriteTables(out io.Writer, full bool) {
+	deviceBytes, filled := r.DeviceCode()
 	contents := "no device code"
 	if filled > 0 {
-		contents = fmt.Sprintf("%s of device code in %s", byteSize(deviceBytes), counted(filled, "fatbin"))
+		contents = fmt.Sprintf("%s of device code in %s", text.ByteSize(deviceBytes), text.Counted(filled, "fatbin"))
 	}
 	kind := strings.ReplaceAll(r.File.Kind, "_", " ")
-	fmt.Fprintln(out, printable(fmt.Sprintf("%s: %s, %s, with %s", r.File.Path, kind, byteSize(r.File.SizeBytes), contents)))
+	fmt.Fprintln(out, text.Printable(fmt.Sprintf("%s: %s, %s, with %s", r.File.Path, kind, text.ByteSize(r.File.SizeBytes), contents)))
 	for _, sentence := range r.Unread {
-		fmt.Fprintln(out, "Not read:", printable(sentence))
+		fmt.Fprintln(out, "Not read:", text.Printable(sentence))
 	}
 	if len(r.Fatbins) == 0 {
 		return
 	}
 	if full {
 		for index, f := range r.Fatbins {
-			fmt.Fprintf(out, "\n%s\n", printable(r.fatbinTitle(index)))
+			if len(f.Images) == 0 {
+				continue
+			}
+			fmt.Fprintf(out, "\n%s\n", text.Printable(r.fatbinTitle(index)))
 			writeImages(out, []fatbinReport{f})
 			writeEveryKernel(out, f)
 		}
@@ -44,16 +42,22 @@ func (r *report) writeTables(out io.Writer, full bool) {
 		writeImages(out, r.Fatbins)
 		r.writeKernelSummary(out)
 	}
+	r.writeSizes(out, full)
 	r.writeGPUs(out)
 }
 
-func (r *report) fatbinTitle(index int) string {
+func (r *Report) fatbinTitle(index int) string {
 	title := fmt.Sprintf("Fatbin %d", index)
 	if index < 0 || index >= len(r.Fatbins) {
 		return title
 	}
 	f := r.Fatbins[index]
-	if f.Member != "" {
+	switch {
+	case f.Source != "":
+		return fmt.Sprintf("%s, from %s of %s", title, f.Source, f.Target)
+	case f.Target != "":
+		return fmt.Sprintf("%s, the device link of %s", title, f.Target)
+	case f.Member != "":
 		title += " of " + f.Member
 	}
 	return fmt.Sprintf("%s, at byte %d", title, f.Offset)
@@ -91,8 +95,8 @@ func writeImages(out io.Writer, fatbins []fatbinReport) {
 		fmt.Fprintln(out, "  No images.")
 		return
 	}
-	rows := table{align: "llrrrr"}
-	rows.add("ARCH", "CODE", "IMAGES", "KERNELS", "SIZE", "STORED", "COMPRESSION")
+	rows := text.Table{Align: "llrrrr"}
+	rows.Add("ARCH", "CODE", "IMAGES", "KERNELS", "SIZE", "STORED", "COMPRESSION")
 	for _, group := range slices.SortedFunc(maps.Keys(groups), compareGroups) {
 		totals, code := groups[group], group.code
 		if group.relocatable {
@@ -102,10 +106,10 @@ func writeImages(out io.Writer, fatbins []fatbinReport) {
 		if totals.opaque {
 			kernels = unknownFigure
 		}
-		rows.add(group.arch, code, strconv.Itoa(totals.images), kernels, byteSize(totals.size), byteSize(totals.stored),
+		rows.Add(group.arch, code, strconv.Itoa(totals.images), kernels, text.ByteSize(totals.size), text.ByteSize(totals.stored),
 			strings.Join(slices.Sorted(maps.Keys(totals.compressions)), ", "))
 	}
-	rows.write(out)
+	rows.Write(out)
 }
 
 func (t *imageTotals) add(image imageReport) {

@@ -1,4 +1,4 @@
-package main
+package inspect
 
 import (
 	"bytes"
@@ -17,7 +17,8 @@ const (
 	reportVersion = 1
 )
 
-type report struct {
+// A Report is all that is known of one file.
+type Report struct {
 	Format          string         `json:"format"`
 	Version         int            `json:"version"`
 	File            fileReport     `json:"file"`
@@ -29,6 +30,9 @@ type report struct {
 	// These two, and each GPU's KernelsThatRun, are absent from the reports of release 0.1.0.
 	KernelCount         int `json:"kernel_count,omitempty"`
 	KernelsThatRunLater int `json:"kernels_that_run_on_later_gpus,omitempty"`
+
+	name   string       // Of the file that was opened. File.Path is not that of a stored report.
+	parsed *fatbin.File // Nil for a stored report.
 }
 
 type fileReport struct {
@@ -38,12 +42,15 @@ type fileReport struct {
 }
 
 type fatbinReport struct {
-	Member      string        `json:"member,omitempty"`
-	Section     string        `json:"section,omitempty"`
-	Offset      uint64        `json:"offset"`
-	SizeBytes   uint64        `json:"size_bytes"`
-	Relocatable bool          `json:"relocatable"`
-	Images      []imageReport `json:"images"`
+	Target         string        `json:"target,omitempty"`
+	Source         string        `json:"source,omitempty"`
+	Member         string        `json:"member,omitempty"`
+	Section        string        `json:"section,omitempty"`
+	Offset         uint64        `json:"offset"`
+	SizeBytes      uint64        `json:"size_bytes"`
+	Relocatable    bool          `json:"relocatable"`
+	LinkedByDriver bool          `json:"linked_by_driver,omitempty"`
+	Images         []imageReport `json:"images"`
 }
 
 type imageReport struct {
@@ -64,6 +71,7 @@ type kernelReport struct {
 	SharedBytes     *uint64 `json:"shared_bytes"`
 	StackBytes      *uint64 `json:"stack_bytes"`
 	CodeBytes       *uint64 `json:"code_bytes,omitempty"`
+	CodeChecksum    uint32  `json:"code_checksum,omitempty"`
 	SpillStoreBytes *uint64 `json:"spill_store_bytes,omitempty"`
 	SpillLoadBytes  *uint64 `json:"spill_load_bytes,omitempty"`
 }
@@ -88,9 +96,11 @@ var runsBySupport = map[fatbin.Support]string{
 	fatbin.Native: runsNative, fatbin.ByJIT: runsJIT, fatbin.ByLTOLink: runsLTOLink, fatbin.NoSupport: runsNever,
 }
 
-func newReport(path string, size int, file *fatbin.File) *report {
+func newReport(path string, size int, file *fatbin.File) *Report {
 	names := map[string]string{} // A kernel recurs in every image.
-	r := &report{
+	r := &Report{
+		name:            path,
+		parsed:          file,
 		Format:          reportFormat,
 		Version:         reportVersion,
 		File:            fileReport{Path: path, Kind: string(file.Format), SizeBytes: uint64(size)},
@@ -100,6 +110,7 @@ func newReport(path string, size int, file *fatbin.File) *report {
 	}
 	r.Fatbins = convert(file.Fatbins, func(f fatbin.Fatbin) fatbinReport {
 		return fatbinReport{
+			Target: f.Target, Source: f.Source, LinkedByDriver: f.LinkedByDriver,
 			Member: f.Member, Section: f.Section, Offset: f.Offset, SizeBytes: f.Size, Relocatable: f.Relocatable,
 			Images: convert(f.Images, func(image fatbin.Image) imageReport { return newImageReport(image, names) }),
 		}
@@ -128,7 +139,7 @@ func newImageReport(image fatbin.Image, names map[string]string) imageReport {
 			}
 			return kernelReport{
 				Symbol: k.Symbol, Name: names[k.Symbol], Registers: k.Registers, SharedBytes: k.SharedBytes, StackBytes: k.StackBytes,
-				CodeBytes: k.CodeBytes, SpillStoreBytes: k.SpillStoreBytes, SpillLoadBytes: k.SpillLoadBytes,
+				CodeBytes: k.CodeBytes, CodeChecksum: k.CodeChecksum, SpillStoreBytes: k.SpillStoreBytes, SpillLoadBytes: k.SpillLoadBytes,
 			}
 		}),
 	}
@@ -143,7 +154,8 @@ func convert[From, To any](items []From, to func(From) To) []To {
 	return converted
 }
 
-func (r *report) writeJSON(out io.Writer) error {
+// WriteJSON prints the report in the form that can be stored.
+func (r *Report) WriteJSON(out io.Writer) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false) // Template names are full of angle brackets.
@@ -154,7 +166,7 @@ func isJSON(data []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(data, " \t\r\n"), []byte("{"))
 }
 
-func readReport(data []byte) (*report, error) {
+func readReport(name string, data []byte) (*Report, error) {
 	// A later version may change any other field, so these two are judged first.
 	var head struct {
 		Format  any `json:"format"`
@@ -170,7 +182,7 @@ func readReport(data []byte) (*report, error) {
 		return nil, fmt.Errorf("the report's version is %v, and this release reads up to %d; use a later rules_fatbin",
 			head.Version, reportVersion)
 	}
-	stored := &report{}
+	stored := &Report{name: name}
 	if err := json.Unmarshal(data, stored); err != nil {
 		return nil, fmt.Errorf("not a valid JSON report: %w; save it again with --json", err)
 	}
