@@ -7,6 +7,9 @@ ARCH_ALL = "arch_all"
 ARCH_ALL_MAJOR = "arch_all_major"
 ARCH_NATIVE = "arch_native"
 
+# Gives the host linker a script that puts device code behind all else.
+DEVICE_CODE_LAST = "cuda_device_code_last"
+
 # Builds device code for a debugger, as -G does.
 DEVICE_DEBUG = "cuda_device_debug"
 

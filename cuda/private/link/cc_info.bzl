@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//cuda/private:features.bzl", "DEVICE_CODE_LAST", "is_on")
 load(":device_code.bzl", "NO_DEVICE_CODE", "device_code")
 
 visibility("//cuda/...")
@@ -24,9 +25,10 @@ def linking_context(ctx, spec, libraries, more = []):
         user_link_flags = spec.linkopts,
         additional_inputs = depset(spec.linker_inputs),
     )
+    implicit = [ctx.attr._runtime] + ([ctx.attr._device_code_last] if is_on(ctx, DEVICE_CODE_LAST) else [])
     return cc_common.create_linking_context(linker_inputs = depset(
         [own] + more,
-        transitive = [dep[CcInfo].linking_context.linker_inputs for dep in spec.deps + spec.implementation_deps + [ctx.attr._runtime]],
+        transitive = [dep[CcInfo].linking_context.linker_inputs for dep in spec.deps + spec.implementation_deps + implicit],
         order = "topological",
     ))
 

@@ -19,6 +19,7 @@ load("//cuda/private/actions:verify.bzl", "verify_link")
 load("//cuda/private/compile:options.bzl", "replace")
 load("//cuda/private/toolchain:host.bzl", "archive")
 load(":device_code.bzl", "NO_DEVICE_CODE", "beneath_offer", "device_code", "files_for", "merge", "seal_of", "shortfalls")
+load(":linker_script.bzl", "flags_input")
 
 visibility("//cuda/...")
 
@@ -99,15 +100,7 @@ def offer_link(ctx, code, *, has_own_code, toolchain, host, options):
     file = library.pic_static_library or library.static_library
 
     # As a flag and not a library, because cc_shared_library takes every object from a direct dependency's libraries.
-    # It also drops a linker input that has no library, hence the empty one.
-    empty = declare(ctx, "link/libempty.a")
-    ctx.actions.write(empty, "!<arch>\n")
-    as_flag = cc_common.create_linker_input(
-        owner = ctx.label,
-        libraries = depset([cc_common.create_library_to_link(static_library = empty, **host.cc)]),
-        user_link_flags = [file.path],
-        additional_inputs = depset([file]),
-    )
+    as_flag = flags_input(ctx, [file.path], file)
 
     # And as a library, since cc_static_library and rules_go before 0.61 take no other files. cc_shared_library passes over
     # an owner that is no target. Unless something asks for this link by then, the host linker would take a lower one.

@@ -20,7 +20,10 @@ _BASE_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
     "_use_auto_exec_groups": attr.bool(default = False),
 }
 
-_RUNTIME_ATTRS = {"_runtime": attr.label(default = "//cuda:runtime", providers = [CcInfo])}
+_RUNTIME_ATTRS = {
+    "_device_code_last": attr.label(default = "//cuda/private/link:device_code_last"),
+    "_runtime": attr.label(default = "//cuda:runtime", providers = [CcInfo]),
+}
 
 # All that compiling and linking need, and that users never write.
 IMPLICIT_ATTRS = _BASE_ATTRS | _RUNTIME_ATTRS | SHARED_ATTRS

@@ -103,6 +103,7 @@ func referToImage(e *elfobj.Editor, u unit.Unit) error {
 	if err := e.Retarget(wrapper, e.AddSymbol(u.ImageSymbol(), 0, 0)); err != nil {
 		return err
 	}
+	glue.MarkLarge(e)
 	// The placeholder stays, for the reason that glue.PlaceholderC gives, but is nothing to link.
 	if section := e.Section(glue.RelocatableImageSection); section != 0 {
 		e.RenameSection(section, glue.ImageSection)

@@ -46,6 +46,7 @@ func (l *Link) AdoptDeviceRuntime(output string, machine elfobj.Machine, archive
 		return err
 	}
 	return elfobj.Edit(output, func(e *elfobj.Editor) error {
+		MarkLarge(e)
 		if ids := e.Section(ModuleIDSection); ids != 0 {
 			e.ReplaceContent(ids, []byte(l.Modules[at].ID+"\x00"))
 		}

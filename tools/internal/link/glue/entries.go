@@ -46,7 +46,8 @@ func WriteImportedEntriesSource(output string, u unit.Unit, entries map[string]b
 		fmt.Fprintf(&calls, "  REGISTER(e%d);\n", i)
 	}
 	// They hold no PTX for the driver to link, so the module's own fatbin is empty.
-	return writeEntries(output, u, "__fatbin_placeholder", declarations.String(), calls.String())
+	declarations.WriteString("static const unsigned long long empty_fatbin[2] = {0x00100001ba55ed50ULL, 0};")
+	return writeEntries(output, u, "empty_fatbin", declarations.String(), calls.String())
 }
 
 func writeEntries(output string, u unit.Unit, image, declarations, calls string) error {

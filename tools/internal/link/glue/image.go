@@ -9,6 +9,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 // The sections in which NVIDIA's tools look.
@@ -23,11 +24,21 @@ const EmptyFatbin = "\x50\xed\x55\xba\x01\x00\x10\x00\x00\x00\x00\x00\x00\x00\x0
 
 // PlaceholderC is C for an empty fatbin. Every object with a wrapper needs one, since nvlink, which nvcc runs on all
 // that it links, fails on a wrapper without a fatbin beside it.
-const PlaceholderC = `static const unsigned long long __fatbin_placeholder[2]
-    __attribute__((used, aligned(8), section(".nv_fatbin"))) = {0x00100001ba55ed50ULL, 0};`
+// It is in assembly because C cannot give a section the flag that MarkLarge sets.
+const PlaceholderC = `#ifdef __x86_64__
+__asm__(".pushsection .nv_fatbin, \"0x10000002\"\n.balign 8\n.quad 0x00100001ba55ed50, 0\n.popsection");
+#else
+__asm__(".pushsection .nv_fatbin, \"a\"\n.balign 8\n.quad 0x00100001ba55ed50, 0\n.popsection");
+#endif`
+
+// MarkLarge lets the linker put an object's fatbins where they do not come between code and data, which on x86-64
+// must be within 2 GB of each other. Every object needs it, or gold makes two sections of one name.
+func MarkLarge(e *elfobj.Editor) {
+	e.MarkLarge(ImageSection, RelocatableImageSection)
+}
 
 // WriteImageObject writes the object that holds the fatbin of one source.
-func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, fatbin string, relocatable bool) error {
+func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, path string, relocatable bool) error {
 	object := elfobj.Data{Machine: machine}
 	image := elfobj.Blob{Section: ImageSection, Symbols: []string{u.ImageSymbol()}}
 	if relocatable {
@@ -37,7 +48,7 @@ func WriteImageObject(output string, machine elfobj.Machine, u unit.Unit, fatbin
 		// A link that a library offers comes last on the command line, when bfd has passed the runtime by.
 		object.Wants = []string{"__cudaRegisterFatBinary"}
 	}
-	return writeWithImage(output, object, image, fatbin)
+	return writeWithImage(output, object, image, path, fatbin.Origin{Target: u.Label, Source: u.Source})
 }
 
 // forNvlink returns the sections by which nvlink knows an object's modules, should someone link it outside Bazel.
@@ -66,14 +77,19 @@ func WriteArrayObject(output string, machine elfobj.Machine, symbol, path string
 	return size, action.WriteFile(output, elfobj.Data{Machine: machine, Blobs: []elfobj.Blob{array}}.Write)
 }
 
-// writeWithImage streams the file at fatbin into image, and writes object with that added.
-func writeWithImage(output string, object elfobj.Data, image elfobj.Blob, fatbin string) error {
-	file, size, err := action.Open(fatbin)
+// writeWithImage streams the file at path into image, and writes object with that and its name added.
+func writeWithImage(output string, object elfobj.Data, image elfobj.Blob, path string, origin fatbin.Origin) error {
+	file, size, err := action.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	image.Size, image.Content = size, file
-	object.Blobs = append(object.Blobs, image)
+	record, err := origin.Record(io.NewSectionReader(file, 0, size))
+	if err != nil {
+		return err
+	}
+	name := textBlob(fatbin.OriginSection, record)
+	image.Size, image.Content, image.Large, name.Unloaded = size, file, true, true
+	object.Blobs = append(object.Blobs, image, name)
 	return action.WriteFile(output, object.Write)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/action"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
 //go:embed link.c.in
@@ -114,7 +115,7 @@ func (l Link) WriteClaims(output string, machine elfobj.Machine) error {
 
 // WriteImage writes the object that holds the linked fatbin. It refers to everything that must be in the
 // same binary, and to a symbol that nothing defines for each of the link's errors.
-func (l Link) WriteImage(output string, machine elfobj.Machine, fatbin string) error {
+func (l Link) WriteImage(output string, machine elfobj.Machine, path string) error {
 	image := elfobj.Blob{Section: ImageSection, Symbols: []string{l.imageSymbol()}}
 	object := elfobj.Data{Machine: machine, Table: l.tableSymbol(), Needs: []string{l.claimsSymbol()}}
 	for _, message := range l.Errors {
@@ -132,5 +133,5 @@ func (l Link) WriteImage(output string, machine elfobj.Machine, fatbin string) e
 		linked.WriteString("def " + module.ID + "\x00")
 	}
 	object.Blobs = forNvlink(linked.String())
-	return writeWithImage(output, object, image, fatbin)
+	return writeWithImage(output, object, image, path, fatbin.Origin{Target: l.Label})
 }

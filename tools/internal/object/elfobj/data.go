@@ -17,6 +17,8 @@ const (
 	sectionHeaderSize = 64
 	symbolSize        = 24
 	relocationSize    = 24
+
+	x86Large = 0x10000000 // SHF_X86_64_LARGE
 )
 
 // Machine is a host architecture.
@@ -26,6 +28,7 @@ type Machine struct {
 	// A linker drops control-flow protection from the whole program if one object does not claim it.
 	// Data is trivially compatible.
 	featureProperty uint32
+	large           uint64 // The flag of a section that may lie more than 2 GB from the code, if there is one.
 	// NvlinkName is the machine as nvlink's -cpu-arch spells it.
 	NvlinkName string
 }
@@ -34,9 +37,9 @@ type Machine struct {
 func MachineFor(cpu string) (Machine, error) {
 	switch cpu {
 	case "x86_64":
-		return Machine{elf.EM_X86_64, uint32(elf.R_X86_64_64), 0xc0000002, "X86_64"}, nil
+		return Machine{elf.EM_X86_64, uint32(elf.R_X86_64_64), 0xc0000002, x86Large, "X86_64"}, nil
 	case "aarch64":
-		return Machine{elf.EM_AARCH64, uint32(elf.R_AARCH64_ABS64), 0xc0000000, "AARCH64"}, nil
+		return Machine{elf.EM_AARCH64, uint32(elf.R_AARCH64_ABS64), 0xc0000000, 0, "AARCH64"}, nil
 	}
 	return Machine{}, fmt.Errorf("CUDA does not run on the CPU %q", cpu)
 }
@@ -50,6 +53,8 @@ type Blob struct {
 	Symbols  []string
 	Exported bool
 	Writable bool
+	// Large lets the linker put it out of the reach of 32-bit offsets, and needs a symbol. Unloaded keeps it out of memory.
+	Large, Unloaded bool
 }
 
 // Data describes an object that holds no code.
@@ -84,6 +89,12 @@ func (d Data) Write(out io.Writer) error {
 		if blob.Writable {
 			header.Flags |= uint64(elf.SHF_WRITE)
 		}
+		if blob.Large {
+			header.Flags |= d.Machine.large
+		}
+		if blob.Unloaded {
+			header.Flags = 0
+		}
 		w.sections = append(w.sections, section{blob.Section, header, blob.Content})
 		visibility := elf.STV_HIDDEN
 		if blob.Exported {
@@ -92,6 +103,9 @@ func (d Data) Write(out io.Writer) error {
 		for _, name := range blob.Symbols {
 			index := w.addSymbol(name, len(w.sections)-1, visibility)
 			w.symbols[index].Info, w.symbols[index].Size = elf.ST_INFO(elf.STB_GLOBAL, elf.STT_OBJECT), header.Size
+		}
+		if blob.Large && d.Machine.large != 0 {
+			w.addPageEnd(blob, header)
 		}
 	}
 	for _, name := range d.Wants {
@@ -107,6 +121,26 @@ func (d Data) Write(out io.Writer) error {
 	return w.finish(out, d.Machine)
 }
 
+// addPageEnd follows the last section with an empty one that ends on a page boundary.
+//
+// gold gives large sections a segment behind the writable one. If moving it would save a page, gold 2.40 does so, forgets
+// its padding of the RELRO data, and with -z now stops with "internal error in set_offset". It saves no page on a segment
+// that ends on a boundary, or that is aligned to more than a page.
+func (w *dataWriter) addPageEnd(blob Blob, header elf.Section64) {
+	const twoPages = 8192
+	large := uint32(len(w.sections) - 1)
+	header.Addralign = twoPages
+	end := w.addSymbol(blob.Symbols[0]+"_end", w.addSection(blob.Section+".end", header, []byte{}), elf.STV_HIDDEN)
+	// This writes nothing, and keeps the section from --gc-sections.
+	w.addRelocations(large, []elf.Rela64{{Info: elf.R_INFO(end, uint32(elf.R_X86_64_NONE))}})
+}
+
+func (w *dataWriter) addRelocations(target uint32, relocations []elf.Rela64) {
+	w.addSection(".rela"+w.sections[target].name, elf.Section64{
+		Type: uint32(elf.SHT_RELA), Flags: uint64(elf.SHF_INFO_LINK), Info: target, Addralign: 8, Entsize: relocationSize,
+	}, relocations)
+}
+
 func (w *dataWriter) addTable(d Data) {
 	table := w.addSection(".data.rel.ro", elf.Section64{
 		Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC | elf.SHF_WRITE), Addralign: 8,
@@ -116,10 +150,7 @@ func (w *dataWriter) addTable(d Data) {
 	for i, name := range d.Needs {
 		relocations[i] = elf.Rela64{Off: uint64(8 * i), Info: elf.R_INFO(w.addSymbol(name, 0, elf.STV_HIDDEN), d.Machine.pointer)}
 	}
-	symtab := uint32(len(w.sections) + 1) // It comes next.
-	w.addSection(".rela.data.rel.ro", elf.Section64{
-		Type: uint32(elf.SHT_RELA), Flags: uint64(elf.SHF_INFO_LINK), Link: symtab, Info: uint32(table), Addralign: 8, Entsize: relocationSize,
-	}, relocations)
+	w.addRelocations(uint32(table), relocations)
 }
 
 func (w *dataWriter) addString(text string) uint32 {
@@ -147,6 +178,9 @@ func (w *dataWriter) finish(out io.Writer, machine Machine) error {
 	w.addSection(".symtab", elf.Section64{Type: uint32(elf.SHT_SYMTAB), Link: uint32(strtab), Info: 1, Addralign: 8, Entsize: symbolSize}, w.symbols)
 	for i := 1; i < strtab; i++ {
 		w.sections[i].header.Name = w.addString(w.sections[i].name)
+		if w.sections[i].header.Type == uint32(elf.SHT_RELA) {
+			w.sections[i].header.Link = uint32(strtab - 1)
+		}
 	}
 	name := w.addString(".strtab")
 	w.addSection(".strtab", elf.Section64{Name: name, Type: uint32(elf.SHT_STRTAB), Addralign: 1}, w.strings)

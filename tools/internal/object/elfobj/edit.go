@@ -159,6 +159,15 @@ func (e *Editor) RenameSection(section int, name string) {
 	e.headers[section].Name = e.addString(table, name)
 }
 
+// MarkLarge does for the sections with these names what Blob.Large does.
+func (e *Editor) MarkLarge(names ...string) {
+	for i, section := range e.elf.Sections {
+		if e.elf.Machine == elf.EM_X86_64 && slices.Contains(names, section.Name) {
+			e.headers[i].Flags |= x86Large
+		}
+	}
+}
+
 // ReplaceContent replaces all that a section holds.
 func (e *Editor) ReplaceContent(section int, content []byte) {
 	e.headers[section].Size = 0
