@@ -6,10 +6,12 @@ load("//cuda/private/rules:cc_import_versioned_sos.bzl", _cc_import_versioned_so
 load("//cuda/private/rules:cuda_binary.bzl", _cuda_binary = "cuda_binary", _cuda_test = "cuda_test")
 load("//cuda/private/rules:cuda_device_link.bzl", _cuda_device_link = "cuda_device_link")
 load("//cuda/private/rules:cuda_import.bzl", _cuda_import = "cuda_import")
+load("//cuda/private/rules:cuda_inspect_test.bzl", _cuda_inspect_test = "cuda_inspect_test")
 load("//cuda/private/rules:cuda_instances.bzl", _cuda_instances = "cuda_instances")
 load("//cuda/private/rules:cuda_library.bzl", _cuda_library = "cuda_library", _cuda_objects = "cuda_objects")
 load("//cuda/private/rules:cuda_module.bzl", _cuda_module = "cuda_module")
 load("//cuda/private/rules:cuda_nvrtc_source.bzl", _cuda_nvrtc_source = "cuda_nvrtc_source")
+load("//cuda/private/rules:cuda_package.bzl", _cuda_package = "cuda_package")
 
 cuda_library = _cuda_library
 cuda_binary = _cuda_binary
@@ -20,6 +22,8 @@ cuda_instances = _cuda_instances
 cuda_module = _cuda_module
 cuda_nvrtc_source = _cuda_nvrtc_source
 cuda_objects = _cuda_objects
+cuda_package = _cuda_package
+cuda_inspect_test = _cuda_inspect_test
 
 requires_cuda = _requires_cuda
 if_linux = _if_linux

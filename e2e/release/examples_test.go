@@ -17,7 +17,7 @@ func TestExamples(t *testing.T) {
 
 	labels := strings.Fields(bazel.Run(t, "query", "--query_file="+harness.Checkout()+"/tools/devenv/example-programs.query").Stdout)
 	harness.ExpectText(t, strings.Join(labels, "\n"), "//matmul:matmul_test", "//particles:particles", "//thrust_sort:", "//vector_add:")
-	for _, label := range labels {
+	for _, label := range append(labels, "//go:go") {
 		program := build.File(t, label)
 		// No kernel runs over the recording runtime, so a program that passes there does not check its result.
 		t.Run(label[2:]+"/recorded", func(t *testing.T) {

@@ -69,7 +69,7 @@ def run_builder(ctx, verb, args, *, mnemonic, doing, inputs, outputs, host = Non
     """
     common = ctx.actions.args().add(verb)
     common.add(label_of(ctx), format = "--label=%s")
-    common.add(outputs[0], format = "--output=%s")
+    common.add_all(outputs[:1], format_each = "--output=%s", expand_directories = False)
     if is_on(ctx, VERBOSE):
         common.add("--verbose")
     common.add(doing, format = "--doing=%s")
