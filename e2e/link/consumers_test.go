@@ -2,6 +2,8 @@ package link
 
 import (
 	"debug/elf"
+	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -37,7 +39,16 @@ func dynamicStrings(t *testing.T, path string, tag elf.DynTag) []string {
 
 func TestEveryConsumerLinks(t *testing.T) {
 	pair := harness.NVCC13
-	build := linkingBazel(t, pair).Build(t, "--experimental_cc_static_library", "//consumers:all")
+	// Only the rules_cc of Bazel 9 has a file to load this rule from, and only earlier Bazels have it built in.
+	var archives strings.Builder
+	if strings.HasPrefix(os.Getenv("RULES_FATBIN_BAZEL"), "9") {
+		archives.WriteString("load('@rules_cc//cc:cc_static_library.bzl', 'cc_static_library')\n")
+	}
+	for _, producer := range producers {
+		fmt.Fprintf(&archives, "cc_static_library(name = '%s', deps = ['//consumers:%[1]s'])\n", producer.label)
+	}
+	harness.Shared(t).Write(t, "consumers/static/BUILD.bazel", archives.String())
+	build := linkingBazel(t, pair).Build(t, "--experimental_cc_static_library", "//consumers/...")
 	for _, producer := range producers {
 		file := func(consumer string) string { return build.File(t, "//consumers:"+producer.label+"."+consumer) }
 		expect := func(t *testing.T, program string) {
@@ -71,7 +82,7 @@ func TestEveryConsumerLinks(t *testing.T) {
 				dir := t.TempDir()
 				pair.Link(t, dir, slices.Concat([]string{
 					"-fuse-ld=" + linker, "-B" + filepath.Dir(pair.ClangPath(t)), "-o", "program", "-xc", harness.Shared(t).Path("consumers/main.c"), "-xnone",
-					"-Wl,-u,Idle,--start-group", file("cc_static_library"),
+					"-Wl,-u,Idle,--start-group", build.File(t, "//consumers/static:"+producer.label),
 				}, beside, []string{"-Wl,--end-group"})...)
 				expect(t, filepath.Join(dir, "program"))
 			})

@@ -8,13 +8,16 @@ load(":supported.bzl", "supports")
 
 visibility("//cuda/...")
 
+def _suits(have, supported, arch):
+    if arch.startswith("compute_"):
+        return have.startswith("compute_") and ptx_suits(have, arch)
+
+    # As under plain nvcc, sm_90a can enter a link for sm_90.
+    return have.startswith("sm_") and (cubin_suits(have, arch) or supported and number_of(have) == number_of(arch))
+
 def linked_from(has, supported, arch):
     """Returns the newest of `has` that suits a real or virtual arch, or None."""
-    if arch.startswith("compute_"):
-        suitable = [have for have in has if have.startswith("compute_") and ptx_suits(have, arch)]
-    else:
-        # As under plain nvcc, sm_90a can enter a link for sm_90.
-        suitable = [have for have in has if have.startswith("sm_") and (cubin_suits(have, arch) or supported and number_of(have) == number_of(arch))]
+    suitable = [have for have in has if _suits(have, supported, arch)]
     return sorted(suitable, key = sort_key)[-1] if suitable else None
 
 def _later_members(has, supported, family, archs):

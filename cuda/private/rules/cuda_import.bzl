@@ -18,10 +18,7 @@ load(":runfiles.bzl", "default_info")
 visibility("//cuda/...")
 
 def _whole_archive(ctx, host, file):
-    """Returns a LinkerInput that takes every member of an archive, since the device link does.
-
-    It stands apart because cc_static_library lists an input among those that its users need only if it holds no objects.
-    """
+    """Returns a LinkerInput that takes every member of an archive, since the device link does."""
 
     # rules_go 0.59 goes by the suffix.
     renamed = declare(ctx, file.basename.removesuffix(".a") + ".lo")
@@ -39,6 +36,7 @@ def _cuda_import_impl(ctx):
     prebuilt = [read_prebuilt(ctx, file) for file in files]
     facts = [each.facts for each in prebuilt]
 
+    # Apart, because cc_static_library lists an input among those that its users need only if it holds no objects.
     archives = [_whole_archive(ctx, host, file) for file in ctx.files.static_library]
     entries = compile_glue(host, ctx.label.name + ".entries", [each.entries for each in prebuilt])
     library = archive(host, ctx.label.name, [in_both_forms(host, ctx.files.objects), entries], alwayslink = True)

@@ -5,7 +5,7 @@ load("@rules_fatbin//cuda:defs.bzl", "cuda_binary")
 load("@rules_go//go:def.bzl", "go_binary")
 
 def consumers(name):
-    """Declares NAME.CONSUMER for each consumer.
+    """Declares NAME.CONSUMER for each consumer but the static library, which the test adds.
 
     Args:
       name: The producer.
@@ -20,7 +20,4 @@ def consumers(name):
         ("cuda_binary_dynamic", cuda_binary, [name + ".cc_shared_library"]),
     ]:
         rule(name = name + "." + consumer, srcs = ["main.c"], deps = [name], dynamic_deps = dynamic_deps)
-
-    # The tests' rules_cc has no file for this rule.
-    native.cc_static_library(name = name + ".cc_static_library", deps = [name])  # buildifier: disable=native-cc-static-library
     go_binary(name = name + ".go_binary", srcs = ["main.go"], cdeps = [name], cgo = True)
