@@ -2,6 +2,7 @@ package gazelle_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"time"
 )
 
-// Both trees have five files of some 40 lines in each directory, one of them a test. Each directory uses the one
+// This tree and Go's have five files of some 40 lines in each directory, one of them a test. Each directory uses the one
 // before it, so the chain of headers is as long as it can be, and every CUDA library needs rdc.
 
 func benchmarkDir(i int) string { return fmt.Sprintf("g%d/d%d", i/50, i) }
@@ -53,51 +54,103 @@ func goTree(dirs int) files {
 	return contents
 }
 
+// In this tree every class has a method get, on the host or on the device, and includes two classes from anywhere
+// before it. Each directory has a BUILD file that makes its tests with a macro.
+func classTree(dirs int) files {
+	contents, random := files{"BUILD": "", "chips.bzl": chipTests}, rand.New(rand.NewPCG(1, 0))
+	for i := range 2 * dirs {
+		stem := func(class int) string { return fmt.Sprintf("%s/c%d", benchmarkDir(class/2), class) }
+		// Classes for the device come at every tenth place, and only they use their like.
+		space, suffix := "", ".cc"
+		if i%10 == 0 {
+			space, suffix = "__device__ ", ".cu"
+		}
+		var includes [2]string
+		calls := "0"
+		for n := 0; n < 6 && i >= 10; n++ {
+			other := random.IntN(i/10) * 10
+			if space == "" {
+				other += 1 + random.IntN(9)
+			}
+			includes[min(n/2, 1)] += fmt.Sprintf("#include \"%s.h\"\n", stem(other))
+			calls += fmt.Sprintf(" + C%d().get()", other)
+		}
+		contents[stem(i)+".h"] = fmt.Sprintf("#pragma once\n#include <vector>\n%sclass C%d {\n public:\n%s  %sint run();\n  %[4]sint get() { return m%[2]d_0(1); }\n};\n",
+			includes[0], i, filler("  // Counts.\n  "+space+"int m%d_%d(int x);\n", i), space)
+		contents[stem(i)+suffix] = fmt.Sprintf("#include \"%s.h\"\n%s%s%sint C%d::run() { return %s; }\n",
+			stem(i), includes[1], filler(space+"int C%d::m%[1]d_%d(int x) {\n  int y = x * x;\n  return y;\n}\n\n", i), space, i, calls)
+		contents[benchmarkDir(i/2)+"/a_test.cc"] = "int main() { return 0; }\n"
+		contents[benchmarkDir(i/2)+"/start.txt"] = "load(\"//:chips.bzl\", \"chip_tests\")\n\nchip_tests(\n    name = \"a\",\n    srcs = [\"a_test.cc\"],\n)\n"
+	}
+	return contents
+}
+
+const chipTests = `def chip_tests(name, srcs, tags = ["gpus:1"]):
+    tags_of = {chip: tags + ["requires-" + chip] for chip in ["t4", "l40", "a100", "h100", "b200", "gb10"]}
+    for chip, own in tags_of.items():
+        for tag in list(own):
+            kind, _, count = tag.partition(":")
+            if count:
+                tags_of[chip] += ["%s-%d" % (kind, int(count))]
+        native.cc_test(name = "%s_%s" % (name, chip), srcs = srcs, tags = tags_of[chip])
+`
+
 // cost is the least that any run took, which is the measure that other work on the machine disturbs least.
 type cost struct{ wall, cpu, memory float64 }
 
-func (c *cost) measure(w workspace, language string, dirs int) {
-	for i := range dirs {
-		_ = os.Remove(w.path(path.Join(benchmarkDir(i), "BUILD.bazel"))) // absent before the first run
+// subject is a tree in which one language is timed.
+type subject struct {
+	workspace
+	cost
+	contents files
+	language string
+	dirs     int
+}
+
+func newSubject(b *testing.B, language string, tree func(int) files, dirs int) *subject {
+	contents := tree(dirs)
+	return &subject{workspace: newWorkspace(b, contents), contents: contents, language: language, dirs: dirs}
+}
+
+func (s *subject) measure() {
+	for i := range s.dirs {
+		name := path.Join(benchmarkDir(i), "BUILD.bazel")
+		_ = os.Remove(s.path(name)) // absent before the first run
+		if start, ok := s.contents[path.Join(benchmarkDir(i), "start.txt")]; ok {
+			s.write(files{name: start})
+		}
 	}
-	command, start := w.command(gazelleBinary, "-lang", language), time.Now()
+	command, start := s.command(gazelleBinary, "-lang", s.language), time.Now()
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
-		w.Fatalf("%v\n%s", err, output)
+		s.Fatalf("%v\n%s", err, output)
 	}
 	state := command.ProcessState
 	run := cost{time.Since(start).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss)}
-	if *c == (cost{}) {
-		*c = run
+	if s.cost == (cost{}) {
+		s.cost = run
 	}
-	*c = cost{min(c.wall, run.wall), min(c.cpu, run.cpu), min(c.memory, run.memory)}
+	s.cost = cost{min(s.wall, run.wall), min(s.cpu, run.cpu), min(s.memory, run.memory)}
 }
 
-const benchmarkDirs = 2000
-
-// BenchmarkAgainstGo generates BUILD files for 10,000 sources in 2,000 directories, in CUDA and in Go by turns.
-func BenchmarkAgainstGo(b *testing.B) {
-	golang, cuda := newWorkspace(b, goTree(benchmarkDirs)), newWorkspace(b, cudaTree(benchmarkDirs))
-	var goCost, cudaCost cost
-	for b.Loop() {
-		goCost.measure(golang, "go", benchmarkDirs)
-		cudaCost.measure(cuda, "cuda", benchmarkDirs)
+// BenchmarkGazelle generates BUILD files for 10,000 files in 2,000 directories, for a tenth of that, and for as many
+// in Go, by turns.
+func BenchmarkGazelle(b *testing.B) {
+	const dirs = 2000
+	for name, tree := range map[string]func(int) files{"chain": cudaTree, "classes": classTree} {
+		b.Run(name, func(b *testing.B) {
+			small, large, golang := newSubject(b, "cuda", tree, dirs/10), newSubject(b, "cuda", tree, dirs), newSubject(b, "go", goTree, dirs)
+			for b.Loop() {
+				small.measure()
+				large.measure()
+				golang.measure()
+			}
+			golang.expect("//g39/d1999 deps //g39/d1998")
+			large.expect("//g39/d1995 rdc True")
+			b.ReportMetric(large.cpu, "cuda-cpu-s")
+			b.ReportMetric(large.wall/golang.wall, "cuda/go")
+			b.ReportMetric(large.cpu/golang.cpu, "cuda/go-cpu")
+			b.ReportMetric(large.cpu/small.cpu, "cpu-at-10x")
+			b.ReportMetric(large.memory/small.memory, "memory-at-10x")
+		})
 	}
-	golang.expect("//g39/d1999 deps //g39/d1998")
-	cuda.expect("//g39/d1999 deps //g39/d1998 @cuda//:cublas", "//g39/d1999 rdc True")
-	b.ReportMetric(cudaCost.wall, "cuda-s")
-	b.ReportMetric(goCost.wall, "go-s")
-	b.ReportMetric(cudaCost.wall/goCost.wall, "cuda/go")
-	b.ReportMetric(cudaCost.cpu/goCost.cpu, "cuda/go-cpu")
-}
-
-// BenchmarkGrowth compares that tree with one a quarter of its size.
-func BenchmarkGrowth(b *testing.B) {
-	small, large := newWorkspace(b, cudaTree(benchmarkDirs/4)), newWorkspace(b, cudaTree(benchmarkDirs))
-	var smallCost, largeCost cost
-	for b.Loop() {
-		smallCost.measure(small, "cuda", benchmarkDirs/4)
-		largeCost.measure(large, "cuda", benchmarkDirs)
-	}
-	b.ReportMetric(largeCost.wall/smallCost.wall, "time-at-4x")
-	b.ReportMetric(largeCost.memory/smallCost.memory, "memory-at-4x")
 }

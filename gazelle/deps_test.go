@@ -112,6 +112,12 @@ func TestLinking(t *testing.T) {
 			"f/f.cu": "#include \"t/impl.cuh\"\ntemplate void run(float);", "i/i.cu": "#include \"t/impl.cuh\"\ntemplate void run<int>(int);",
 			"app/app.cu": "#include \"t/t.cuh\"\nint main() { run(1); }",
 		}, want: []string{"//app deps //f //i //t"}},
+		"a header that two libraries offer": {files: files{
+			"lib/BUILD": `package(default_visibility = ["//visibility:public"])
+cc_library(name = "parts", hdrs = ["api.h"])
+cc_library(name = "all", srcs = ["all.c"], hdrs = ["api.h"], deps = [":parts"])`,
+			"lib/api.h": "int all();", "lib/all.c": "#include \"api.h\"\nint all() { return 1; }", "bin/run.c": "#include \"lib/api.h\"\nint main() { all(); }",
+		}, want: []string{"//bin:run deps //lib:all"}},
 		"cuda_deps makes no cycle": {files: files{
 			"BUILD": "# gazelle:cuda_deps //log @zlib", "log/log.cu": `#include "base/base.h"`, "base/base.h": "", "app/app.cu": "",
 		}, want: []string{"//app deps //log @zlib", "//log deps //base @zlib", "//base deps @zlib"}},

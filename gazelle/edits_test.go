@@ -132,3 +132,37 @@ func TestHandWrittenRules(t *testing.T) {
 		}, want: []string{"//d deps", "//d hdrs api.h", "//d:api deps :d"}},
 	})
 }
+
+func TestRenamingASourceKeepsItsRule(t *testing.T) {
+	w := newWorkspace(t, files{"main.cc": program, "add_test.cu": program, "mul_test.cu": program, "plain.cc": program})
+	w.generate()
+	w.replace("BUILD.bazel", `srcs = ["main.cc"],`, "srcs = [\"main.cc\"],\nlinkopts = [\"-ldl\"],  # for plug-ins")
+	w.replace("BUILD.bazel", `srcs = ["add_test.cu"],`, `srcs = ["add_test.cu"], size = "small",`)
+	w.replace("BUILD.bazel", `srcs = ["mul_test.cu"],`, `srcs = ["mul_test.cu"], size = "large",`)
+	w.remove("main.cc", "add_test.cu", "mul_test.cu")
+	w.write(files{"serve.cc": program, "vector_mul_test.cu": program, "vector_add_test.cu": program})
+	wantText(t, w.generate(), "//:main keeps its name and your edits, and now builds serve.cc in the place of main.cc")
+	w.expect("//:main srcs serve.cc", "//:main linkopts -ldl", "//:serve", "//:add_test srcs vector_add_test.cu", "//:add_test size small", "//:mul_test srcs vector_mul_test.cu")
+
+	w.remove("serve.cc")
+	w.write(files{"daemon.cc": program})
+	w.generate()
+	w.expect("//:main srcs daemon.cc")
+
+	w.remove("daemon.cc")
+	wantText(t, w.generate(), `//:main has no files left and is deleted, and with it: linkopts = -ldl; "# for plug-ins"`)
+	w.expect("//:main")
+}
+
+func TestALabelInAnyAttributeKeepsARule(t *testing.T) {
+	for _, user := range []string{
+		`alias(name = "u", actual = "//app:main")`, `genrule(name = "u", tools = ["//app:main"])`, `test_suite(name = "u", tests = ["@//app:main"])`,
+		`sh_test(name = "u", data = select({":x": ["//app:main"]}))`, `load(":m.bzl", "m")` + "\nm(name = \"u\")",
+	} {
+		w := newWorkspace(t, files{"app/main.cc": program, "u/BUILD": user, "u/m.bzl": "def m(name):\n  native.filegroup(name = name, srcs = [\"//app:main\"])"})
+		w.generate()
+		w.remove("app/main.cc")
+		wantText(t, w.generate(), "//app:main has no files left. It stays because //u names it")
+		w.expect("//app:main kind cc_binary")
+	}
+}

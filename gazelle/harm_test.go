@@ -124,6 +124,13 @@ cuda_library(name = "d", srcs = ["k_f32.cu"], ` + public + ")"},
 		"an excluded source in a rule that looks generated": {
 			"d/BUILD": "# gazelle:exclude k.cu\n" + `cuda_library(name = "d", srcs = ["k.cu"], ` + public + ")", "d/k.cu": "",
 		},
+		"a program whose source is not checked in": {"d/BUILD": `cc_binary(name = "probe", srcs = ["probe.cc"], ` + public + ")"},
+		"a header that a macro generates": {
+			"d/BUILD": `load(":m.bzl", "table")` + "\n" + `table(name = "sine")`,
+			"d/m.bzl": "_gen = rule(None, attrs = {\"out\": attr.output()})\ndef table(name):\n  for p in [(name + \"_h\", name + \".h\")]:\n" +
+				"    _gen(name = p[0], out = p[1])\n  cc_library(name = name, hdrs = [\":\" + name + \"_h\"], " + public + ")",
+			"u/BUILD": `cc_library(name = "user", srcs = ["u.cc"], deps = ["//d:sine"])`, "u/u.cc": `#include "d/sine.h"`,
+		},
 		"a lone test whose source is gone": {"d/BUILD": `cuda_test(name = "a_test", srcs = ["a_test.cu"])`},
 		"a copy of a generated rule, mark and all": {
 			"d/BUILD": "cuda_library(\nname = \"d_f64\",  # generated\nsrcs = [\"k.cu\"])\ncuda_library(\nname = \"d_f32\",  # generated\nsrcs = [\"k.cu\"])", "d/k.cu": "",

@@ -41,10 +41,10 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
-func makePlan(root *config.Config) (*reconcile.Plan, error) {
+func makePlan(root *config.Config, rootFile *rule.File) (*reconcile.Plan, error) {
 	// Most of what planning allocates stays in use, so collecting as often as usual would find little.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
-	t, err := tree.Load(root)
+	t, err := tree.Load(root, rootFile)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +67,7 @@ type cudaLanguage struct {
 	language.BaseLifecycleManager
 
 	root     *config.Config
+	rootFile *rule.File
 	writer   *reconcile.Writer
 	cc       reconcile.CC
 	dirs     map[*config.Config]*tree.Dir // that gazelle_cc may ask about
@@ -93,18 +94,18 @@ func (*cudaLanguage) Kinds() map[string]rule.KindInfo {
 	return kinds
 }
 
-func (l *cudaLanguage) Configure(c *config.Config, rel string, _ *rule.File) {
+func (l *cudaLanguage) Configure(c *config.Config, rel string, f *rule.File) {
 	// Gazelle shares this map between directories, and GenerateRules adds to it for one.
 	aliases := map[string]string{}
 	maps.Copy(aliases, c.AliasMap)
 	if c.AliasMap = aliases; rel == "" {
-		l.root = c
+		l.root, l.rootFile = c, f
 	}
 }
 
 func (l *cudaLanguage) GenerateRules(args language.GenerateArgs) (result language.GenerateResult) {
 	if l.writer == nil { // only now has every language configured the root
-		plan, err := makePlan(l.root)
+		plan, err := makePlan(l.root, l.rootFile)
 		if err != nil {
 			log.Fatal(err) //nolint:forbidigo // Gazelle gives a language no way to return an error.
 		}

@@ -1,6 +1,10 @@
 package gazelle_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
 
 // Each case has a library in a/, one in b/ and a bystander in c/, and they all include api.cuh.
 func TestRDCIsInferredExactly(t *testing.T) {
@@ -86,4 +90,27 @@ func TestRDC(t *testing.T) {
 			"a/v.cpp": "#include \"v.h\"\nHD int f() { return 0; }", "a/k.cu": "#include \"v.h\"\n__global__ void k() { f(); }",
 		}, want: []string{"//a srcs k.cu v.cpp", "//a rdc True"}},
 	})
+}
+
+func TestACxxProgramKeepsItsKindAboveRDC(t *testing.T) {
+	side := func(name, body string) string {
+		return "#include \"base/b.cuh\"\n__global__ void k_" + name + "() { " + body + " }\nvoid " + name + "() {}"
+	}
+	w := newWorkspace(t, files{
+		"BUILD": "# gazelle:map_kind cc_test our_test //:our.bzl", "base/b.cuh": "__device__ int f();", "base/b.cu": "#include \"b.cuh\"\n__device__ int f() { return 0; }",
+		"left/l.cu": side("left", ""), "right/r.cu": side("right", ""), "app/a_test.cc": "void left(); void right();\nint main() { left(); right(); }",
+	})
+	w.generate()
+	without := w.buildFiles()
+	w.write(files{"left/l.cu": side("left", "f();")})
+	w.generate()
+	w.expect("//app:a_test kind our_test", "//app:a_test deps //left //right", "//left rdc True")
+	w.write(files{"right/r.cu": side("right", "f();")})
+	w.generate()
+	w.expect("//app:a_test kind our_test", "//app:a_test deps //left //right :a_test_device_link", "//app:a_test_device_link deps //left //right")
+	w.write(files{"left/l.cu": side("left", ""), "right/r.cu": side("right", "")})
+	w.generate()
+	if diff := cmp.Diff(without, w.buildFiles()); diff != "" {
+		t.Errorf("(-before +after):\n%s", diff)
+	}
 }

@@ -114,6 +114,18 @@ func TestWhatMacrosAndRulesWrite(t *testing.T) {
 			"d/BUILD": `genrule(name = "gen", srcs = ["k.cu.in"], outs = ["k.cu"], cmd = "...")`, "d/k.cu.in": "#include <cufft.h>\nvoid run() {}",
 			"app/app.cpp": "void run();\nint main() { run(); }",
 		}, want: []string{"//d srcs k.cu", "//d deps @cuda//:cufft", "//app deps //d"}},
+		"the template of cuda_instances": {files: files{
+			"d/BUILD": `cuda_instances(name = "rows", template = "t/k.cu.in")`, "d/t/k.cu.in": "#include <cufft.h>\n#include \"k.h\"\nvoid run() { f<@T@>(); }",
+			"d/t/k.h": "void run();", "app/app.cpp": "#include \"d/t/k.h\"\nint main() { run(); }",
+		}, want: []string{"//d srcs :rows", "//d hdrs t/k.h", "//d includes", "//d deps @cuda//:cufft", "//app deps //d"}},
+		"the same in the user's library": {files: files{
+			"d/BUILD":   `cuda_instances(name = "rows", template = "k.cu.in")` + "\n" + `cuda_library(name = "k", srcs = [":rows"])`,
+			"d/k.cu.in": "#include <cufft.h>\n#include \"e/e.h\"", "e/e.h": "",
+		}, want: []string{"//d:k deps //e @cuda//:cufft", "//d"}},
+		"a header that embeds device code": {files: files{
+			"d/BUILD": `cuda_module(name = "ptx", srcs = ["a.cu"], embed = "kA")` + "\n" + `cuda_nvrtc_source(name = "text", srcs = ["b.cu"], embed = "kB")`,
+			"d/a.cu":  "", "d/b.cu": "", "d/m.cc": "#include \"d/ptx.h\"\n#include \"d/text.h\"\n" + program,
+		}, want: []string{"//d:m deps :ptx :text", "//d"}},
 		"runtime calls from device code": {files: files{
 			"a/a.cu": "__global__ void k(int *n) { cudaGetDevice(n); }", "b/b.cu": "__global__ void k2() { cudaGridDependencySynchronize(); }\nvoid f() { cudaGetLastError(); }",
 		}, want: []string{"//a rdc True", "//b rdc"}},
@@ -142,6 +154,12 @@ func TestSourcesThatRegisterThemselves(t *testing.T) {
 		}},
 		"two modules in a directory": {files: files{"d/a.cpp": "PYBIND11_MODULE(one, m) {}", "d/b.cpp": "PYBIND11_MODULE(two, m) {}"},
 			want: []string{"//d:one.so deps :a", "//d:one.so kind cc_binary", "//d:two.so deps :b"}},
+		"two modules of one name": {files: files{"d/a.cpp": "PYBIND11_MODULE(_C, m) {}", "d/b.cpp": "PYBIND11_MODULE(_C, m) {}"},
+			want: []string{"//d:_C.so deps :a", "//d:b/_C.so deps :b"}},
+		"classes that a macro opens": {files: files{
+			"d/suite.h": "#define BEGIN(n) struct n : Case {\n#define END };", "d/a.cc": "#include \"suite.h\"\nBEGIN(A)\nvoid run() {}\nEND\nA a;",
+			"d/b.cc": "#include \"suite.h\"\nBEGIN(B)\nvoid run() {}\nEND\nB b;",
+		}, want: []string{"//d srcs a.cc b.cc", "//d alwayslink True"}, messages: []string{"Nothing links //d"}},
 		"a module that its build names": {files: files{
 			"ops/a.cpp": "PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {}",
 			"b/BUILD":   "# gazelle:cuda_local_defines TORCH_EXTENSION_NAME=_C", "b/b.cpp": "PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {}",
@@ -173,6 +191,8 @@ func TestDirectiveValuesAreQuotedForBazel(t *testing.T) {
 		`cuda_local_defines NAME="a b\n" "TYPE=long int"`: {`NAME=\"a\ b\\n\"`, `TYPE=long\ int`},
 		`cuda_local_defines A=\"old\" B='"old"'`:          {`A=\"old\"`, `B=\"old\"`},
 		`cuda_copts -DA="b c" -Xptxas "-v -O1"`:           {`-DA=\"b\ c\"`, `-Xptxas`, `-v\ -O1`},
+		`cuda_copts -g  # for the profiler's sake`:        {`-g`},
+		`cuda_local_defines A="a # b" B=#  # C`:           {`A=\"a\ #\ b\"`, `B=#`},
 		`cuda_linkopts -Wl,-rpath,$ORIGIN -L$(BINDIR) $$`: {`-Wl,-rpath,$$ORIGIN`, `-L$(BINDIR)`, `$$`},
 	} {
 		w := newWorkspace(t, files{"d/BUILD": "# gazelle:" + typed, "d/a.cu": ""})

@@ -73,3 +73,11 @@ func Prefer[T any](items []T, tests ...func(T) bool) []T {
 	}
 	return items
 }
+
+// If chooses between two values.
+func If[T any](condition bool, then, otherwise T) T {
+	if condition {
+		return then
+	}
+	return otherwise
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/symbols"
@@ -50,7 +51,7 @@ func (g *Group) IsProgram() bool { return tree.IsProgram(g.Kind) }
 
 // IsLibrary reports whether others can depend on it.
 func (g *Group) IsLibrary() bool {
-	return !g.IsProgram() && g.Kind != "cuda_module" && g.Kind != "filegroup"
+	return !g.IsProgram() && g.Kind != "filegroup" && (g.Kind != "cuda_module" || g.Rule != nil && g.Rule.Attrs["embed"] != nil)
 }
 
 // IsFixed is true if its files were not Gazelle's to choose.
@@ -59,6 +60,14 @@ func (g *Group) IsFixed() bool { return g.Rule != nil || g.Foreign }
 // Files returns its headers and then its sources.
 func (g *Group) Files() []*tree.File {
 	return slices.Concat(g.Headers, g.Private, graph.Map(g.Units, func(u *symbols.Unit) *tree.File { return u.File }))
+}
+
+// Archs returns its supported_archs.
+func (g *Group) Archs() []string {
+	if !g.IsCUDA() || g.Units == nil {
+		return nil
+	}
+	return g.Units[0].SupportedArchs()
 }
 
 // Set is all the groups of a tree.
@@ -105,12 +114,7 @@ func (s *Set) add(g *Group) *Group {
 	return g
 }
 
-func kind(cuda bool, what string) string {
-	if cuda {
-		return "cuda_" + what
-	}
-	return "cc_" + what
-}
+func kind(cuda bool, what string) string { return graph.If(cuda, "cuda_", "cc_") + what }
 
 func (s *Set) compile(g *Group, u *symbols.Unit) {
 	if g.Units = append(g.Units, u); g.Kind != "cuda_module" {
@@ -157,13 +161,17 @@ func (s *Set) findScope() {
 		return f.Withheld == "" && (f.Tracked != nil || s.isForeign(f) || f.Dir.Submodule == nil && (scope == "all" || cuda))
 	})
 	s.scope.Add(graph.Reachable(asked, func(f *tree.File) []*tree.File {
-		needed := s.Included(f)
+		// What a rule of the user's searches for may well come from another repository.
+		wanted := graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.File != nil && (f.Pins == nil || !i.Searched) })
+		needed := graph.Map(wanted, func(i includes.Include) *tree.File { return i.File })
 		if u := s.Unit(f); u != nil && f.Pins == nil {
 			for _, other := range slices.Concat(u.Uses.Items, u.Implementers.Items, graph.Map(u.Loads, func(l symbols.Load) *symbols.Unit { return l.Source })) {
-				needed = append(needed, other.File)
+				if other.Pins == nil {
+					needed = append(needed, other.File)
+				}
 			}
 		}
-		return graph.Filter(needed, func(f *tree.File) bool { return f.Withheld == "" && !f.IsOffered() && !(f.IsSource() && f.Pins != nil) })
+		return graph.Filter(needed, func(f *tree.File) bool { return f.Withheld == "" && !f.IsOffered() })
 	})...)
 }
 
@@ -221,13 +229,6 @@ func (s *Set) sole(f *tree.File, kind, suffix string) *Group {
 	return s.add(&Group{Kind: kind, Dir: f.Dir.Package, Stem: tree.TargetName(f.Stem()) + suffix, Auxiliary: !tree.IsProgram(kind)})
 }
 
-func archsOf(u *symbols.Unit) string {
-	if !u.CUDA {
-		return ""
-	}
-	return strings.Join(u.SupportedArchs(), " ")
-}
-
 func (s *Set) placeUnits() {
 	needed, modules := map[*symbols.Unit]bool{}, map[*tree.Dir]int{}
 	for _, u := range s.Units {
@@ -243,7 +244,7 @@ func (s *Set) placeUnits() {
 			continue
 		}
 		key := s.keyOf(u.File, u.CUDA)
-		key.archs = archsOf(u)
+		key.archs = graph.If(u.CUDA, strings.Join(u.SupportedArchs(), " "), "")
 		apart := s.Blocked[u] != nil || u.Rival != nil || modules[u.Dir] > 1 && u.Has(scan.PythonModule)
 		switch what, keptInLibrary := programKind(u, needed[u]), u.AsObject && u.Program == ""; {
 		case what != "" && !keptInLibrary:

@@ -78,7 +78,7 @@ func (s *Set) unownedHeaders() []*tree.File {
 	return graph.Filter(s.Files, func(f *tree.File) bool {
 		u := s.Unit(f)
 		isHeader := f.IsHeader() && f.Refused == nil || u != nil && !u.Compiled && s.IsIncluded(f)
-		return s.owners[f] == nil && f.Withheld == "" && (wanted[f] || isHeader && f.Pins == nil && s.scope.Has(f))
+		return s.owners[f] == nil && f.Withheld == "" && s.scope.Has(f) && (wanted[f] || isHeader && f.Pins == nil)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
@@ -39,11 +40,11 @@ type Need struct {
 
 // Needs returns what a group needs of others.
 func (s *Set) Needs(g *Group) (needs []Need) {
-	var met [2]graph.Set[*tree.File] // sources and headers
+	var sources, headers graph.Set[*tree.File]
 	need := func(f *tree.File, why Reason) {
-		from, seen := s.builders[f], &met[0]
+		from, seen := s.builders[f], &sources
 		if why.IsInclude() {
-			from, seen = s.owners[f], &met[1]
+			from, seen = s.owners[f], &headers
 		}
 		if seen.Has(f) || slices.Contains(from, g) || slices.Contains(g.Private, f) {
 			return
@@ -74,7 +75,7 @@ func (s *Set) eachNeed(g *Group, need func(*tree.File, Reason)) {
 	for _, f := range g.Files() {
 		for _, i := range s.Includes(f) {
 			if i.File != nil && i.Label == label.NoLabel && !s.defers(g, i) {
-				need(i.File, map[bool]Reason{true: ByPath, false: BySearch}[i.Quoted && !i.Searched])
+				need(i.File, graph.If(i.Quoted && !i.Searched, ByPath, BySearch))
 			}
 		}
 	}
@@ -91,7 +92,7 @@ func (s *Set) eachNeed(g *Group, need func(*tree.File, Reason)) {
 		}
 		for _, used := range u.Uses.Items {
 			if g.Kind != "cuda_module" {
-				need(used.File, map[bool]Reason{true: ByGuess, false: ByCall}[u.Guessed.Has(used)])
+				need(used.File, graph.If(u.Guessed.Has(used), ByGuess, ByCall))
 			}
 		}
 	}
@@ -175,11 +176,7 @@ func (s *Set) mergeCycles() {
 // merge moves the files of a cycle's libraries into as few as their languages and archs allow.
 func (s *Set) merge(members []*Group, needs map[*Group][]Need) {
 	class := func(g *Group) string { // the order is that of the layers
-		archs := ""
-		if g.Units != nil {
-			archs = archsOf(g.Units[0])
-		}
-		return map[bool]string{true: "1 CUDA ", false: "2 C++"}[g.IsCUDA()] + archs
+		return graph.If(g.IsCUDA(), "1 CUDA ", "2 C++") + strings.Join(g.Archs(), " ")
 	}
 	ours := graph.Filter(members, func(g *Group) bool { return !g.IsFixed() })
 	slices.SortFunc(ours, func(a, b *Group) int {
@@ -194,7 +191,7 @@ func (s *Set) merge(members []*Group, needs map[*Group][]Need) {
 	layers := []*Group{top}
 	var headers []*tree.File
 	for _, g := range ours {
-		if g.Auxiliary && (g.Units == nil || archsOf(g.Units[0]) == "") {
+		if g.Auxiliary && g.Archs() == nil {
 			c.Merged = append(c.Merged, g.Files()[0].Path)
 		} else {
 			c.Merged = append(c.Merged, "//"+g.Dir.Path)
@@ -237,7 +234,7 @@ func (s *Set) headersWithin(c *Cycle, files []*tree.File) []*tree.File {
 func (g *Group) FilesOf(attr string) []*tree.File {
 	switch {
 	case g.Kind == "filegroup":
-		return map[string][]*tree.File{"srcs": g.Headers}[attr]
+		return graph.If(attr == "srcs", g.Headers, nil)
 	case attr == "srcs":
 		return g.Files()[len(g.Headers):]
 	}

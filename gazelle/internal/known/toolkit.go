@@ -115,7 +115,7 @@ func (n Needs) Targets(cudaRule bool) []string {
 	case n&DriverCall != 0:
 		targets = append(targets, "cuda")
 	case n&(DriverHeader|Runtime) == DriverHeader && !cudaRule:
-		targets = append(targets, "cuda_headers")
+		targets = append(targets, "no_cuda_runtime")
 	}
 	if n&Runtime != 0 && !cudaRule {
 		targets = append(targets, "cuda_runtime")
@@ -138,8 +138,10 @@ func MetBy(target string) Needs {
 	switch target = strings.TrimSuffix(target, "_static"); target {
 	case "cuda":
 		met |= DriverCall
-	case "cuda_runtime", "cuda_headers", "no_cuda_runtime":
+	case "cuda_runtime", "no_cuda_runtime":
 		met |= Runtime
+	case "cuda_headers":
+		met |= Runtime | headerOnly
 	}
 	for i, library := range libraries {
 		if strings.HasPrefix(target, library) || slices.Contains(brings[target], library) {
@@ -160,7 +162,7 @@ var brings = map[string][]string{
 
 // IsToolkitTarget reports whether Targets can return the name.
 func IsToolkitTarget(name string) bool {
-	return name == "cuda_headers" || name == "cufft" || slices.Contains((^Needs(0)).Targets(false), name)
+	return name == "cuda_headers" || name == "no_cuda_runtime" || name == "cufft" || slices.Contains((^Needs(0)).Targets(false), name)
 }
 
 // IsToolkitLabel is IsToolkitTarget for a dep.

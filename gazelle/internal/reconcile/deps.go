@@ -65,13 +65,14 @@ func (p *Plan) isInferable(dep string) bool {
 
 // edges returns a target's deps as they will be. If only headers are asked about, it leaves out those that pass none on.
 func (p *Plan) edges(t *Target, headers bool) []*Target {
-	if t.Old != nil && t.written[0] == nil {
-		for i, labels := range [][]string{t.Old.DepLabels(), t.Old.Values("deps", "actual")} {
-			labels = graph.Filter(graph.Map(labels, t.Old.Dir.Absolute), func(dep string) bool { return !t.Old.Ours || !p.isInferable(dep) })
-			t.written[i] = graph.Map(labels, p.target)
+	if t.Old != nil && t.written == nil {
+		staying := func(labels []string) []*Target {
+			labels = graph.Map(labels, t.Old.Dir.Absolute)
+			return graph.Map(graph.Filter(labels, func(dep string) bool { return !t.Old.Ours || !p.isInferable(dep) }), p.target)
 		}
+		t.written = map[bool][]*Target{false: staying(t.Old.DepLabels()), true: staying(t.Old.Values("deps", "actual"))}
 	}
-	edges := slices.Clip(t.written[map[bool]int{true: 1}[headers]])
+	edges := slices.Clip(t.written[headers])
 	for _, dep := range t.Deps {
 		edges = append(edges, dep.Target)
 	}
@@ -124,7 +125,8 @@ func (p *Plan) chooseDeps() {
 		}
 	}
 	for _, t := range slices.Concat(graph.Components(p.Targets, p.Edges)...) {
-		if t.Rule != nil && t.Rule.Compiles() && !t.Dir.Frozen && t.Dir.Settings.Scope != "listed" {
+		// A rule without sources builds as it is, so what it lacks is not worth a message.
+		if t.Rule != nil && t.Rule.Compiles() && !t.Dir.Frozen && t.Dir.Settings.Scope != "listed" && (t.IsEditable() || t.Units != nil) {
 			p.complete(t)
 		}
 	}
@@ -139,7 +141,7 @@ func (p *Plan) supply(t *Target) {
 	var later []group.Need
 	options := func(need group.Need) []*Target {
 		return graph.Filter(graph.Map(need.From, func(g *group.Group) *Target { return p.byGroup[g] }), func(dep *Target) bool {
-			return p.isVisible(dep, t.Dir) && (need.Reason != group.Perhaps || !dep.blocked && (!dep.isTestOnly() || t.isTestOnly()))
+			return p.isVisible(dep, t.Dir) && (need.Reason != group.Perhaps || p.blocked[dep] == nil && (!dep.isTestOnly() || t.isTestOnly()))
 		})
 	}
 	for _, need := range t.Needs {
@@ -177,15 +179,15 @@ func (p *Plan) supply(t *Target) {
 		h := t.Units[0].Framework
 		t.gain(Dep{Target: p.target(h.Module.MainLabel(h.Label).String()), Given: true})
 	}
-	t.blocked = t.blocker(p.Blocked, func(dep *Target) *symbols.Blocker { return map[bool]*symbols.Blocker{true: {}}[dep.blocked] }) != nil
+	p.blocked[t] = t.blocker(p.Blocked, p.blocked)
 }
 
 // blocker returns why a target cannot be built, or nil.
-func (t *Target) blocker(ofUnits map[*symbols.Unit]*symbols.Blocker, ofDep func(*Target) *symbols.Blocker) *symbols.Blocker {
+func (t *Target) blocker(ofUnits map[*symbols.Unit]*symbols.Blocker, ofDeps map[*Target]*symbols.Blocker) *symbols.Blocker {
 	units := slices.Concat(t.Units, t.Module)
 	b := cmp.Or(append(graph.Map(units, func(u *symbols.Unit) *symbols.Blocker { return ofUnits[u] }), t.Blocker, t.hidden)...)
 	for i := 0; i < len(t.Deps) && (units == nil || !units[0].Vouched); i++ {
-		b = cmp.Or(b, ofDep(t.Deps[i].Target))
+		b = cmp.Or(b, ofDeps[t.Deps[i].Target])
 	}
 	return b
 }
@@ -208,7 +210,7 @@ func (t *Target) gain(dep Dep) {
 	switch {
 	case !t.mayGain(dep.Target):
 	case !t.IsEditable():
-		t.Unwritten = append(t.Unwritten, Unwritten{What: cmp.Or(dep.Label, dep.Dir.Name())})
+		t.Unwritten = append(t.Unwritten, Unwritten{What: cmp.Or(dep.Label, "a library of gazelle_cc's")})
 	case dep.Foreign || !slices.ContainsFunc(t.Deps, func(other Dep) bool { return other.Target == dep.Target }):
 		t.Deps, t.testonly = append(t.Deps, dep), t.testonly || dep.isTestOnly()
 	}
@@ -234,7 +236,7 @@ func (p *Plan) complete(t *Target) {
 			why = "a dep on " + dep.Label + " would make a cycle"
 		case !p.isVisible(dep, t.Dir) || dep.isTestOnly() && !t.isTestOnly():
 			why = "it may not depend on " + dep.Label + ", for that one's visibility or testonly"
-		case dep.blocked && r.Marked("tags") == nil:
+		case p.blocked[dep] != nil && r.Marked("tags") == nil:
 			why = dep.Label + " cannot be built"
 		default:
 			t.gain(Dep{Target: dep, For: need.File})
@@ -269,8 +271,8 @@ func (p *Plan) lackingToolkit(t *Target) known.Needs {
 		needs = needs.Linked() // the compiler has the rest
 	}
 	met := t.Rule.Attrs["linkopts"] != nil || needs.Targets(t.IsCUDA()) == nil || p.reaches(t, false, func(dep *Target) bool {
-		if name, ok := strings.CutPrefix(dep.Label+":cuda", "@cuda"); ok && (name == ":cuda" || strings.HasPrefix(name, "//:")) {
-			needs &^= known.MetBy(strings.Split(name, ":")[1])
+		if l, _ := t.Dir.Label(dep.Label); l.Repo == "cuda" {
+			needs &^= known.MetBy(l.Name)
 		} else if dep.IsCUDA() {
 			needs &^= known.MetBy("cuda_runtime")
 		}
@@ -378,7 +380,12 @@ func (p *Plan) addDeviceLinks() {
 // offersOverlap reports whether two topmost links among some deps hold the same library, or parts of one merged library.
 func offersOverlap(deps []*Target, beneath func(*Target) []*Target) bool {
 	links := func(t *Target) bool { return t.isRDC() || t.Kind == "cuda_device_link" }
-	offers := graph.Filter(graph.Reachable(deps, func(t *Target) []*Target { return map[bool][]*Target{false: beneath(t)}[links(t)] }), links)
+	offers := graph.Filter(graph.Reachable(deps, func(t *Target) []*Target {
+		if links(t) {
+			return nil
+		}
+		return beneath(t)
+	}), links)
 	if len(offers) < 2 {
 		return false
 	}

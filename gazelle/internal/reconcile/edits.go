@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"maps"
 	"path"
 	"path/filepath"
@@ -65,7 +64,7 @@ func (p *Plan) FileEdit(t *Target) Edit {
 		}
 		for _, f := range graph.Filter(t.FilesOf(attr), func(f *tree.File) bool { return f.Dir.Package == t.Dir }) {
 			if name := t.Dir.Relative(f.Path); f.Instances {
-				list.Want = append(list.Want, buildfile.Value{Text: ":" + name, Mark: map[bool]string{true: buildfile.Mark}[f.Tracked == nil || f.Tracked.Marked(attr) != nil]})
+				list.Want = append(list.Want, buildfile.Value{Text: ":" + name, Mark: buildfile.Mark})
 			} else {
 				list.Want = append(list.Want, buildfile.Value{Text: name})
 			}
@@ -112,7 +111,7 @@ func (p *Plan) Blockers(index Index) map[*Target]*symbols.Blocker {
 	ofUnits := p.Analysis.Blockers(func(h *includes.Header) bool { return index.Header(h) != "" })
 	blockers := map[*Target]*symbols.Blocker{}
 	for _, t := range p.Targets {
-		b := t.blocker(ofUnits, func(dep *Target) *symbols.Blocker { return blockers[dep] })
+		b := t.blocker(ofUnits, blockers)
 		// A rule of the user's gains no tag, but one that has Gazelle's keeps it for as long as it is needed.
 		if b != nil && !t.Foreign && (t.Rule == nil || slices.Contains(t.Rule.Marked("tags"), "manual")) {
 			blockers[t] = b
@@ -129,7 +128,7 @@ func (p *Plan) DepValues(t *Target, index Index) (deps []buildfile.Value) {
 	}
 	add := func(text string, given bool) {
 		if !slices.Contains(skip, text) {
-			deps = append(deps, buildfile.Value{Text: t.relative(text), Mark: map[bool]string{true: buildfile.Mark}[given || t.Rule != nil]})
+			deps = append(deps, buildfile.Value{Text: t.relative(text), Mark: graph.If(given || t.Rule != nil, buildfile.Mark, "")})
 		}
 	}
 	for _, dep := range t.Deps {
@@ -182,11 +181,7 @@ func (p *Plan) Edit(t *Target, index Index, blocker *symbols.Blocker) Edit {
 		relative, _ := filepath.Rel("/"+t.Dir.Path, "/"+root) // cannot fail between absolute paths
 		return relative
 	})
-	var archs []string
-	if t.IsCUDA() && t.Units != nil {
-		archs = t.Units[0].SupportedArchs()
-	}
-	e["includes"], e["supported_archs"] = flags(slices.Sorted(slices.Values(roots))), flags(archs)
+	e["includes"], e["supported_archs"] = flags(slices.Sorted(slices.Values(roots))), flags(t.Archs())
 	e["strip_include_prefix"], e["linkshared"] = buildfile.Text(t.StripPrefix), buildfile.Flag(t.Module != nil)
 	e["testonly"] = buildfile.Flag(t.testonly && !strings.HasSuffix(t.Kind, "_test"))
 	return e
@@ -265,7 +260,7 @@ func (p *Plan) joinListedRules() {
 			if p.joining[pin.Rule] == nil {
 				p.joining[pin.Rule] = map[string][]string{}
 			}
-			attr := map[bool]string{true: cmp.Or(map[tree.Role]string{tree.Header: "hdrs"}[f.Role], "textual_hdrs"), false: "srcs"}[pin.Public]
+			attr := graph.If(pin.Public, graph.If(f.Role == tree.Header, "hdrs", "textual_hdrs"), "srcs")
 			p.joining[pin.Rule][attr] = append(p.joining[pin.Rule][attr], pin.Rule.Dir.Relative(f.Path))
 		}
 	}

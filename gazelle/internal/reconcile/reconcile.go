@@ -38,9 +38,8 @@ type Target struct {
 	Unwritten []Unwritten
 
 	testonly, unread bool
-	hidden           *symbols.Blocker // it needs a library that it may not name
-	blocked          bool             // as far as is known before Gazelle's index is
-	written          [2][]*Target     // the deps that a person gave it: all, and those that pass headers on
+	hidden           *symbols.Blocker   // it needs a library that it may not name
+	written          map[bool][]*Target // the deps that a person gave it, by whether only headers are asked about
 }
 
 // Stale is a rule of Gazelle's that no group needs.
@@ -66,12 +65,17 @@ type Plan struct {
 	byLabel map[string]*Target
 	byGroup map[*group.Group]*Target
 	namedBy map[*tree.Rule]*tree.Rule
+	// blocked holds the targets that cannot be built, as far as is known before Gazelle's index is.
+	blocked map[*Target]*symbols.Blocker
 	joining map[*tree.Rule]map[string][]string
 }
 
 // Make matches what is wanted with the rules that exist.
 func Make(s *group.Set, wanted []*resolve.Wanted) *Plan {
-	p := &Plan{Set: s, ByDir: map[*tree.Dir][]*Target{}, Stale: map[*tree.Dir][]Stale{}, byLabel: map[string]*Target{}, byGroup: map[*group.Group]*Target{}}
+	p := &Plan{
+		Set: s, ByDir: map[*tree.Dir][]*Target{}, Stale: map[*tree.Dir][]Stale{},
+		byLabel: map[string]*Target{}, byGroup: map[*group.Group]*Target{}, blocked: map[*Target]*symbols.Blocker{},
+	}
 	p.findNamed()
 	for _, w := range wanted {
 		if w.Module == nil || !p.isLinkedByHand(w.Module[0]) {
@@ -119,7 +123,8 @@ func (p *Plan) isLinkedByHand(module *symbols.Unit) bool {
 	})
 }
 
-func first(a, b bool) int { return map[bool]int{true: 1}[b] - map[bool]int{true: 1}[a] }
+// first orders true before false.
+func first(a, b bool) int { return graph.If(b, 1, 0) - graph.If(a, 1, 0) }
 
 // match pairs a package's targets with the rules that Gazelle wrote before, so that names and edits last.
 func (p *Plan) match(d *tree.Dir) {
@@ -168,7 +173,7 @@ func (t *Target) isNew() bool { return t.Old == nil && !t.Foreign }
 
 // names returns the names that a new rule would take, best first.
 func (t *Target) names() []string {
-	suffixes := []string{"", "_cc", "_lib", "_cuda"}
+	suffixes := []string{"", "_cc", "_lib"}
 	switch {
 	case t.Module != nil: // Python imports it by the name of its file, so a second goes into a directory
 		return []string{t.Stem, tree.TargetName(t.Module[0].Stem()) + "/" + t.Stem}
@@ -179,7 +184,7 @@ func (t *Target) names() []string {
 	case t.IsCUDA():
 		suffixes = []string{"", "_lib", "_cuda"}
 	}
-	return graph.Map(suffixes[:3], func(suffix string) string { return t.Stem + suffix })
+	return graph.Map(suffixes, func(suffix string) string { return t.Stem + suffix })
 }
 
 func (t *Target) isNamed(r *tree.Rule) bool { return tree.IsNamedAfter(r.Name, t.Stem) }
@@ -212,7 +217,7 @@ func (p *Plan) followRename(r *tree.Rule, targets []*Target) bool {
 	}
 	heirs := graph.Prefer(graph.Filter(targets, func(t *Target) bool { return t.isNew() && t.IsProgram() && t.Module == nil }),
 		func(t *Target) bool {
-			return path.Ext(strings.ReplaceAll(t.Kind, "_", ".")) == path.Ext(strings.ReplaceAll(r.Kind, "_", "."))
+			return strings.HasSuffix(t.Kind, "_test") == strings.HasSuffix(r.Kind, "_test")
 		})
 	slices.SortStableFunc(heirs, func(a, b *Target) int { return likeness(b) - likeness(a) })
 	if heirs == nil || len(heirs) > 1 && likeness(heirs[0]) == likeness(heirs[1]) {

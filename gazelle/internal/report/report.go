@@ -77,10 +77,7 @@ func paths(files []*tree.File) string {
 }
 
 func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return fmt.Sprint(n, " ", noun, graph.If(n == 1, "", "s"))
 }
 
 func (r *Run) files() {
@@ -115,7 +112,7 @@ func (r *Run) groups(targets []*reconcile.Target) {
 	}
 	for _, rivals := range by(targets, func(t *reconcile.Target) string {
 		apart := t.Rule == nil && t.Auxiliary && t.Units != nil && t.Units[0].Rival != nil && r.Blockers[t] == nil
-		return map[bool]string{true: "//" + t.Dir.Path}[apart]
+		return graph.If(apart, "//"+t.Dir.Path, "")
 	}) {
 		u := rivals[0].Units[0]
 		r.say("%s defines a function that %s defines too, so such sources have libraries of their own: %s", u.Path, u.Rival.Path, labels(rivals))
@@ -165,19 +162,17 @@ func (r *Run) blocked(targets []*reconcile.Target) {
 			r.say("%s. %s. %s", problem(*b.Include, sites[remedyFor(b)]), leaves, remedyFor(b))
 		}
 	}
-	// A directory is lost if all that is compiled in it and beneath it is.
+	// A directory can be excluded if nothing that builds is in it or beneath it, or depends on what is.
+	building := graph.Filter(r.Targets, func(t *reconcile.Target) bool { return r.Blockers[t] == nil && (t.Units != nil || t.Rule != nil) })
 	works := map[*tree.Dir]bool{r.Dirs[0]: true}
-	for _, t := range r.Targets {
-		if r.Blockers[t] == nil && (t.Units != nil || t.Rule != nil || t.Dir.File != nil && t.Old == nil && len(t.Dir.Rules) > 0) {
-			for d := t.Dir; !works[d]; d = d.Parent {
-				works[d] = true
-			}
+	for _, t := range graph.Reachable(building, r.Edges) {
+		for d := t.Dir; d != nil && !works[d]; d = d.Parent {
+			works[d] = true
 		}
 	}
-	var lost []string
-	for _, t := range graph.Filter(manual, func(t *reconcile.Target) bool { return !works[t.Dir] }) {
-		lost = append(lost, `"# gazelle:exclude `+t.Dir.Path+`"`)
-	}
+	lost := graph.Map(graph.Filter(manual, func(t *reconcile.Target) bool { return !works[t.Dir] && t.Units != nil }), func(t *reconcile.Target) string {
+		return `"# gazelle:exclude ` + t.Dir.Path + `"`
+	})
 	if lost != nil {
 		r.say("No source of these directories can be built. To leave them out, add to the root's BUILD file: %s", list(lost))
 	}
@@ -223,7 +218,7 @@ func remedy(i includes.Include) string {
 		return "Add " + i.Module.Advice() + " to MODULE.bazel"
 	case strings.HasSuffix(i.Name, ".pb.h"):
 		return "Write a cc_proto_library for its .proto file"
-	case i.Quoted && from.IsOnDisk(i.Name) || from.IsOnDisk(strings.Repeat("../", strings.Count("/"+from.Path, "/"))+i.Name) && from.Path != "":
+	case i.Quoted && from.IsOnDisk(i.Name) || from.Root().IsOnDisk(i.Name):
 		return "It is excluded from Gazelle; name its library with " + resolve
 	case nested && slices.Contains(torchDirs, dir):
 		return `Name its library with "# gazelle:resolve_regexp cuda ^(` + strings.Join(torchDirs, "|") + `)/.* LABEL"`

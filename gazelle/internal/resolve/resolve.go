@@ -38,8 +38,8 @@ type Wanted struct {
 	deps []*Wanted
 }
 
-// LastOnPath adds a directory behind those of the system and the toolkit, so that it hides none of their headers.
-const LastOnPath = "-idirafter"
+// lastOnPath adds a directory behind those of the system and the toolkit, so that it hides none of their headers.
+const lastOnPath = "-idirafter"
 
 // All returns what each group wants, after those that it needs.
 func All(s *group.Set) []*Wanted {
@@ -163,7 +163,7 @@ func exposeRoots(s *group.Set, all []*Wanted) {
 		}
 	}
 	for _, root := range slices.Sorted(maps.Keys(unexposed)) {
-		option := map[bool]string{true: LastOnPath, false: "-I"}[s.Crowded[root]] + buildfile.Quote(cmp.Or(root, "."))
+		option := graph.If(s.Crowded[root], lastOnPath, "-I") + buildfile.Quote(cmp.Or(root, "."))
 		for _, u := range s.Including(unexposed[root]...) {
 			for _, w := range builders[u] {
 				w.SearchPath = graph.Unique(w.SearchPath, []string{option})
@@ -208,10 +208,7 @@ func (w *Wanted) Setting(of func(*tree.Settings) []string) []string {
 // Flags returns, by attribute, the flags that directives ask for and those that follow from the sources.
 func (w *Wanted) Flags() (given, inferred map[string][]string) {
 	given, inferred = map[string][]string{"defines": w.Setting(func(s *tree.Settings) []string { return s.Defines })}, map[string][]string{}
-	host := "host_copts"
-	if !w.IsCUDA() {
-		host = "copts"
-	}
+	host := graph.If(w.IsCUDA(), "host_copts", "copts")
 	if w.Units != nil {
 		given["local_defines"] = w.Setting(func(s *tree.Settings) []string { return s.LocalDefines })
 		given["copts"] = w.Setting(func(s *tree.Settings) []string { return s.Copts })
@@ -219,7 +216,7 @@ func (w *Wanted) Flags() (given, inferred map[string][]string) {
 		given["linkopts"] = w.Setting(func(s *tree.Settings) []string { return s.Linkopts })
 	}
 	for _, option := range w.SearchPath {
-		attr := map[bool]string{true: host, false: "copts"}[strings.HasPrefix(option, LastOnPath)] // which nvcc does not know
+		attr := graph.If(strings.HasPrefix(option, lastOnPath), host, "copts") // which nvcc does not know
 		inferred[attr] = append(inferred[attr], option)
 	}
 	if w.SourceNeeds()&known.OpenMP != 0 {

@@ -36,6 +36,10 @@ func (r *Rule) declareFiles() {
 			r.generate(name, Other, "")
 		}
 	}
+	if r.Kind == "cuda_nvrtc_source" || r.Kind == "cuda_module" && r.Attrs["embed"] != nil {
+		r.generate(r.Name+".h", Other, "")
+		r.Attrs["hdrs"], r.Ours = []string{r.Name + ".h"}, false
+	}
 	if r.IsProto() {
 		r.declareProtoHeaders()
 	}

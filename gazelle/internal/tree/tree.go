@@ -6,6 +6,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -64,10 +65,10 @@ type Dir struct {
 }
 
 // Load reads the repository through Gazelle's walk, so that exclude, follow and .bazelignore apply.
-// root is the configuration of the root directory.
-func Load(root *config.Config) (*Tree, error) {
+// root and rootFile are those that Gazelle gave Configure: it reads that file twice, and saves only this copy.
+func Load(root *config.Config, rootFile *rule.File) (*Tree, error) {
 	t := &Tree{dirs: map[string]*Dir{}, files: map[string]*File{}, labels: map[string]label.Label{}}
-	if err := t.loadDir(&Dir{Config: clone(root), Settings: &defaults}, submodules(root.RepoRoot)); err != nil {
+	if err := t.loadDir(&Dir{Config: clone(root), Settings: &defaults}, rootFile, submodules(root.RepoRoot)); err != nil {
 		return nil, err
 	}
 	reader := &calls.Reader{Root: root.RepoRoot, RepoName: root.RepoName}
@@ -114,9 +115,10 @@ func submodules(root string) (paths []string) {
 	return paths
 }
 
-func (t *Tree) loadDir(d *Dir, submodules []string) error {
+func (t *Tree) loadDir(d *Dir, file *rule.File, submodules []string) error {
 	// Gazelle reports an unreadable directory or BUILD file itself, and then writes nothing.
 	d.DirInfo, _ = walk.GetDirInfo(d.Path)
+	d.File = cmp.Or(file, d.File)
 	d.tree, t.Dirs, t.dirs[d.Path] = t, append(t.Dirs, d), d
 	var errs []error
 	if d.File != nil && len(d.File.Directives) > 0 {
@@ -130,7 +132,7 @@ func (t *Tree) loadDir(d *Dir, submodules []string) error {
 	}
 	if d.Settings.InSubmodules {
 		d.Submodule = nil
-	} else if d.Parent != nil && (d.Holds(".git") || slices.Contains(submodules, d.Path)) {
+	} else if d.Parent != nil && (d.IsOnDisk(".git") || slices.Contains(submodules, d.Path)) {
 		d.Submodule = d
 	}
 	runs := func(language string) bool {
@@ -143,7 +145,7 @@ func (t *Tree) loadDir(d *Dir, submodules []string) error {
 	}
 	for _, name := range d.Subdirs {
 		sub := &Dir{Path: path.Join(d.Path, name), Parent: d, Config: d.Config, Settings: d.Settings, Submodule: d.Submodule}
-		errs = append(errs, t.loadDir(sub, submodules))
+		errs = append(errs, t.loadDir(sub, nil, submodules))
 	}
 	return errors.Join(errs...)
 }
@@ -165,6 +167,9 @@ func (t *Tree) Dir(path string) *Dir { return t.dirs[path] }
 
 // File returns the file at a path, or nil.
 func (t *Tree) File(path string) *File { return t.files[path] }
+
+// Root returns the top of the repository.
+func (d *Dir) Root() *Dir { return d.tree.Dirs[0] }
 
 // Name is what the directory's library is called. The root's does not depend on where it is checked out.
 func (d *Dir) Name() string {

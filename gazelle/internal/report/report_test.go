@@ -1,0 +1,54 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/group"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/reconcile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/resolve"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/symbols"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/treetest"
+)
+
+func TestOneMessageForEachCause(t *testing.T) {
+	many, views := treetest.Files{"d/good.cu": ""}, treetest.Files{"d/h.h": "#if N\n#endif"}
+	for i := range includes.MaxViews + 1 {
+		many[fmt.Sprintf("d/k%d.cu", i)] = fmt.Sprintf("#include <mpi/%d.h>", i)
+		views[fmt.Sprintf("d/k%d.cu", i)] = fmt.Sprintf("#define N %d\n#include \"h.h\"", i)
+	}
+	for name, c := range map[string]struct {
+		files treetest.Files
+		want  []string
+	}{
+		"nothing is wrong":            {treetest.Files{"d/k.cu": ""}, nil},
+		"many headers of one library": {many, []string{"That leaves 65 targets tagged manual: //d:k0, //d:k1,"}},
+		"the labels after a merge": {
+			treetest.Files{"d/a.c": "#include <ev.h>\nint b();\nint a() { b(); }", "d/b.c": "#include <ev.h>\nint a();\nint b() { a(); }"},
+			[]string{"d/a.c, d/b.c include or call each other", "That leaves 1 target tagged manual: //d:a.", `"# gazelle:exclude d"`}},
+		"no exclusion of what others need": {
+			treetest.Files{"d/a.c": "#include <ev.h>", "d/d.h": "", "e/e.c": `#include "d/d.h"`}, []string{"tagged manual: //d:a."}},
+		"a macro past its budget": {
+			treetest.Files{"d/BUILD": `load(":m.bzl", "m")` + "\nm()\nm()", "d/m.bzl": "def m():\n  [0] * 1000000000"},
+			[]string{"d/BUILD:2: Gazelle cannot tell which files the call of m takes"}},
+		"a header past its limit": {views, []string{"more than 64 sets of macros"}},
+		"a frozen rule": {
+			treetest.Files{"d/BUILD": `cuda_library(name = "d", srcs = glob(["*.cu"]))`, "d/k.cu": "#include <cufft.h>\n__global__ void k() { k<<<1, 1>>>(); }"},
+			[]string{"//d seems to need @cuda//:cufft, rdc = True, but Gazelle cannot edit it"}},
+	} {
+		groups := group.Make(symbols.Analyse(includes.Follow(treetest.Load(t, c.files), nil), nil))
+		w := reconcile.NewWriter(reconcile.Make(groups, resolve.All(groups)))
+		w.Updated[w.Dir("d")] = true
+		got := Messages(Run{Writer: w, Index: reconcile.CC{}, Blockers: w.Blockers(reconcile.CC{})})
+		for i, message := range got {
+			if i < len(c.want) && (!strings.Contains(message, c.want[i]) || len(message) > 600) {
+				t.Errorf("%s: got %q, want %q in at most 600 bytes", name, message, c.want[i])
+			}
+		}
+		if len(got) != len(c.want) {
+			t.Errorf("%s: got %q, want %d messages", name, got, len(c.want))
+		}
+	}
+}
