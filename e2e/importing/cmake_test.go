@@ -83,6 +83,7 @@ func TestCMakeProject(t *testing.T) {
 	step("what waits for a generator is manual", p.waitsForGenerator)
 	step("the library equals CMake's", p.equalsCMakes)
 	step("a new import keeps edits", p.keepsEdits)
+	step("Gazelle only adds new sources", p.underGazelle)
 	step("it builds as a module", p.buildsAsModule)
 }
 
@@ -135,12 +136,22 @@ func (p *cmakeProject) keepsEdits(t *testing.T) {
 	harness.ExpectText(t, output, "which is outside this Bazel repository")
 }
 
-// buildsAsModule also has the project at a repository's root, no build directory, and the other compiler.
-func (p *cmakeProject) buildsAsModule(t *testing.T) {
+// underGazelle has the project at the root of a repository, and no build directory.
+func (p *cmakeProject) underGazelle(t *testing.T) {
 	p.reset(t)
 	p.Write(t, "wave/MODULE.bazel", "module(name = \"wave\")\nbazel_dep(name = \"rules_fatbin\", version = \"0.2.0\")\n")
 	p.importInto(t, p.Path("wave"), "-copy_generated")
 	must(t, os.RemoveAll(p.build))
+
+	tools := t.TempDir()
+	harness.Exec(t, harness.Checkout(), "go", "run", "./gazelle/internal/testbinary/build", tools)
+	harness.ExpectEqual(t, "Gazelle's diff and messages", harness.Exec(t, p.Path("wave"), tools+"/gazelle", "-lang=cuda", "-mode=diff"), "")
+	p.Write(t, "wave/src/added.cc", "extern \"C\" int wave_added() { return WIDTH; }\n")
+	harness.Exec(t, p.Path("wave"), tools+"/gazelle", "-lang=cuda")
+}
+
+// buildsAsModule uses the other compiler, and calls the new source, which needs its library's macro.
+func (p *cmakeProject) buildsAsModule(t *testing.T) {
 	p.Write(t, "MODULE.bazel", p.Read(t, "MODULE.bazel")+"bazel_dep(name = \"wave\")\nlocal_path_override(module_name = \"wave\", path = \"wave\")\n")
 	p.WriteFiles(t, "wave_user", `
 -- BUILD.bazel --
@@ -149,7 +160,8 @@ cc_binary(name = "user", srcs = ["user.cc"], deps = ["@wave//src:wave", "@wave//
 -- user.cc --
 #include <third_party/rng/rng.h>
 #include <wave/wave.h>
-int main() { return wave_width() != 16 + Random(); }
+extern "C" int wave_added();
+int main() { return wave_width() != 2 * wave_added() + Random(); }
 `)
 	t.Cleanup(func() { os.RemoveAll(p.Path("wave_user")) })
 	harness.Exec(t, p.Dir, p.Bazel(harness.Clang22CUDA13, oneArch).Build(t, "//wave_user:user").File(t, "//wave_user:user"))

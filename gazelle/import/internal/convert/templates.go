@@ -144,6 +144,9 @@ func (g *generatedFiles) expand(files []*generatedFile) {
 		}
 	}
 	source := files[0].template.file
+	if isHeader(source) {
+		g.layout.headerLabel(source) // Gazelle would report a header that no rule has.
+	}
 	if rows := g.rowsOf(files); rows != nil {
 		r := g.newRule("cuda_instances", g.pkg, g.layout.take(g.pkg, slug(strings.Split(path.Base(source), ".")[0])+"_instances", false))
 		r.values["template"], r.values["rows"] = quote(g.layout.fileLabel(g.pkg, source)), "[\n"+strings.Join(rows, ",\n")+",\n]"
