@@ -1,4 +1,4 @@
-// Report says where the time and the bytes of a build went, and what would help. docs/report.md is its manual.
+// Report says where the time and the bytes of a build went, and what would help. docs/tuning.md is its manual.
 package main
 
 import (

@@ -78,7 +78,7 @@ source is spared parsing it. The program and its errors are the same either way.
     "ptxasopts": attr.string_list(doc = "Options for ptxas."),
     "srcs": attr.label_list(
         doc = """Sources and private headers. `.cu`, `.cc`, `.cpp` and `.cxx` files compile as CUDA; C and assembly
-go to the C++ toolchain; objects and libraries are linked. `.ptx` and `.cubin` files are [for modules and RDC libraries](modules.md).""",
+go to the C++ toolchain; objects and libraries are linked. `.ptx` and `.cubin` files are [for modules and RDC libraries](generated-code.md#ptx-and-cubins-from-other-tools).""",
         allow_files = True,
     ),
     "supported_archs": attr.string_list(

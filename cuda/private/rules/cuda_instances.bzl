@@ -95,7 +95,7 @@ _cuda_instances = rule(
 )
 
 def cuda_instances(name, template, matrix = {}, rows = None, exclude = [], group_by = None, **kwargs):
-    """Writes a source for each row of values, for the `srcs` of a CUDA rule; see [Template instances](instances.md).
+    """Writes a source for each row of values, for the `srcs` of a CUDA rule; see [Template instances](generated-code.md#template-instances).
 
     Args:
       name: The target's name.

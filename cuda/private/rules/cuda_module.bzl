@@ -31,7 +31,7 @@ def _check_kind(ctx, sources, toolchain):
         refuse(ctx, "kind is \"{}\", which cannot be made from {}. Give it a CUDA source.".format(kind, sources.supplied[0].short_path))
     if kind == "ltoir" and toolchain.backend.name != "nvcc":
         refuse(ctx, ("nvJitLink reads only the IR that nvcc writes. Build with --@rules_fatbin//cuda:compiler=nvcc, or under clang " +
-                     "select kind = \"ptx\" with rdc = True, which nvJitLink links too; see docs/jit.md."))
+                     "select kind = \"ptx\" with rdc = True, which nvJitLink links too; see docs/generated-code.md."))
     if kind != "ltoir" and any(["lto_" in archs.lower() for archs in ctx.attr.archs]):
         refuse(ctx, "archs asks for IR, but a module of the kind \"{}\" holds none. Set kind = \"ltoir\", or write sm_ in place of lto_.".format(kind))
 
@@ -108,7 +108,7 @@ def _cuda_module_impl(ctx):
 
 cuda_module = rule(
     doc = """The device code of one source as a file, for `cuModuleLoad`, nvJitLink or OptiX. `srcs` may have
-[PTX and cubins](modules.md) in place of the source.
+[PTX and cubins](generated-code.md#ptx-and-cubins-from-other-tools) in place of the source.
 
 List it in `data` to load it at run time, or set `embed` and list it in `deps`. Only the headers of its own `deps` are used.
 If the build has none of its `supported_archs`, the file is empty.""",

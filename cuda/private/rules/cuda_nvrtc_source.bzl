@@ -42,7 +42,7 @@ def _cuda_nvrtc_source_impl(ctx):
     return [default_info(ctx, [header]), embedded_library(ctx, host, header, objects), NO_DEVICE_CODE, OutputGroupInfo(_validation = checks)]
 
 cuda_nvrtc_source = rule(
-    doc = """A source for NVRTC, embedded in the program with the headers that it reads; see [Compiling at run time](jit.md).
+    doc = """A source for NVRTC, embedded in the program with the headers that it reads; see [Compiling at run time](generated-code.md#compiling-and-linking-at-run-time).
 
 List it in `deps`, and include `NAME.h`. The build compiles it with NVRTC for each arch, only to find errors.""",
     implementation = _cuda_nvrtc_source_impl,

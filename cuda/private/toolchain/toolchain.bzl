@@ -32,7 +32,7 @@ _cuda_toolchain = rule(
         "device_runtime": attr.label(doc = "The toolkit's `libcudadevrt.a`.", allow_single_file = True, default = "@cuda//:cudadevrt_a"),
         "headers": attr.label(doc = "A C++ library with the headers that every CUDA source sees.", providers = [CcInfo], default = "@cuda//:core_headers"),
         "native_archs": attr.string_list(doc = "What the arch `native` means, such as `[\"sm_90\"]`."),
-        "tools": attr.label(doc = "A `cuda_tools` target.", providers = [ToolsInfo], cfg = "exec"),
+        "tools": attr.label(doc = "A `cuda_tools` target. By default that of `@cuda`.", providers = [ToolsInfo], cfg = "exec"),
         "_clang_flag": attr.label(default = "//cuda/private/toolchain:clang_if_flags_are_reset", allow_files = True),
         "_offload_driver": attr.label(default = "//cuda:clang_offload_driver"),
         "_version": attr.label(default = "//cuda:version"),
