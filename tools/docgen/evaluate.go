@@ -108,6 +108,8 @@ func (e *evaluator) resolve(t term) term {
 		if value, ok := e.global(t.file, x.Name); ok {
 			return e.resolve(value)
 		}
+	case *build.IndexExpr:
+		return e.resolve(e.dict(t.with(x.X))[e.text(t.with(x.Y))])
 	case *build.CallExpr:
 		callee := e.resolve(t.with(x.X))
 		if function, ok := callee.Expr.(*build.DefStmt); ok {

@@ -36,7 +36,7 @@ func (w *writer) function(name string, definition term, function *build.DefStmt)
 		}
 	}
 	if len(parameters) > 0 && strings.HasPrefix(parameters[len(parameters)-1], "**") {
-		w.macroAttributes(definition)
+		w.macroAttributes(definition, parameters)
 	}
 }
 
@@ -46,9 +46,9 @@ var ccRules = map[string]string{
 	"cc_test":   "`args`, `env`, `linkopts`, `linkstatic`, `shard_count`, `size` and `timeout`",
 }
 
-// macroAttributes lists the attributes of the rule of this module that a macro instantiates, if there is one.
+// macroAttributes lists the attributes of the rule of this module that a macro instantiates, if there is one, less its own parameters.
 // A macro that picks arguments with `{... if key in NAMES}` gives that rule only those.
-func (w *writer) macroAttributes(macro term) {
+func (w *writer) macroAttributes(macro term, parameters []string) {
 	var attrs map[string]term
 	var picked []string
 	var ccRule string
@@ -68,6 +68,9 @@ func (w *writer) macroAttributes(macro term) {
 	})
 	if attrs == nil {
 		return
+	}
+	for _, parameter := range parameters {
+		delete(attrs, strings.Fields(parameter)[0])
 	}
 	if picked != nil {
 		maps.DeleteFunc(attrs, func(name string, _ term) bool { return !slices.Contains(picked, name) })

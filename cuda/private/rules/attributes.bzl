@@ -13,7 +13,7 @@ visibility("//cuda/...")
 def _deps(doc):
     return attr.label_list(doc = doc, providers = [CcInfo], aspects = [device_code_aspect])
 
-_BASE_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
+BASE_ATTRS = FLAG_ATTRS | HOST_ATTRS | {
     "_enabled": attr.label(default = "//cuda/private:enabled"),
     "_includes_probe": attr.label(default = "//cuda/private:includes_probe"),
     # An action may run the builder, a toolkit program and the C++ compiler, so all three need one execution platform.
@@ -26,9 +26,9 @@ _RUNTIME_ATTRS = {
 }
 
 # All that compiling and linking need, and that users never write.
-IMPLICIT_ATTRS = _BASE_ATTRS | _RUNTIME_ATTRS | SHARED_ATTRS
+IMPLICIT_ATTRS = BASE_ATTRS | _RUNTIME_ATTRS | SHARED_ATTRS
 
-COMMON_ATTRS = _BASE_ATTRS | {
+COMMON_ATTRS = BASE_ATTRS | {
     "archs": attr.string_list(
         doc = "The GPU architectures, each item as in `--@rules_fatbin//cuda:archs`. Replaces that flag for this target, and not for its dependencies.",
     ),

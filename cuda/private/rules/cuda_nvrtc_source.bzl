@@ -10,7 +10,7 @@ load("//cuda/private/compile:headers.bzl", "public_context")
 load("//cuda/private/compile:sources.bzl", "check_suffixes", "sort_sources")
 load("//cuda/private/compile:spec.bzl", "spec_of")
 load("//cuda/private/link:device_code.bzl", "NO_DEVICE_CODE")
-load(":attributes.bzl", "COMMON_ATTRS", "RESOURCE_ATTRS", "RULE_ARGUMENTS")
+load(":attributes.bzl", "BASE_ATTRS", "COMMON_ATTRS", "RESOURCE_ATTRS", "RULE_ARGUMENTS")
 load(":embedded.bzl", "embedded_library", "embedded_symbol")
 load(":runfiles.bzl", "default_info")
 
@@ -46,9 +46,11 @@ cuda_nvrtc_source = rule(
 
 List it in `deps`, and include `NAME.h`. The build compiles it with NVRTC for each arch, only to find errors.""",
     implementation = _cuda_nvrtc_source_impl,
-    attrs = {name: attribute for name, attribute in COMMON_ATTRS.items() if name != "include_ptx"} | {
+    attrs = BASE_ATTRS | {
+        "archs": COMMON_ATTRS["archs"],
         "compile_memory_mb": RESOURCE_ATTRS["compile_memory_mb"],
         "copts": attr.string_list(doc = "Options for NVRTC, which the program gets too. No flag of the build adds to them."),
+        "data": COMMON_ATTRS["data"],
         "defines": attr.string_list(doc = "Macros for the source. They join the options, as do those of `deps`."),
         "deps": attr.label_list(doc = "Libraries whose headers the source includes. None of them is linked.", providers = [CcInfo]),
         "embed": attr.string(doc = "The name of the `CudaNvrtcSource` that `NAME.h` declares.", mandatory = True),
