@@ -42,7 +42,7 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 		{harness.Clang22CUDA13, "fastbuild", nil, 2},
 		{harness.Clang22CUDA13, "fastbuild", []string{harness.Flag("copts", "-lineinfo")}, 2},
 		{harness.Clang22CUDA13, "dbg", []string{"--features=cuda_device_debug"}, 0},
-		{harness.Clang19CUDA12, "fastbuild", nil, 2},
+		{harness.Clang19CUDA12, "fastbuild", []string{harness.Flag("copts", "-lineinfo")}, 2},
 		{harness.Clang19CUDA12, "dbg", nil, 1},
 	} {
 		t.Run(c.pair.String()+"/"+c.mode, func(t *testing.T) {
@@ -51,6 +51,10 @@ func TestPrecompiledHeadersChangeNoOutput(t *testing.T) {
 			build := func(flags ...string) (map[string]string, map[string]int) {
 				removeOutputs(t, w, "precompiled")
 				uses, output := map[string]int{}, bazel.Build(t, append(flags, "//precompiled:all")...).Output
+				// The target's file would then hold only the wrapper, and still count below.
+				if strings.Contains(output, "is included and not precompiled") {
+					t.Errorf("the target's header was given up:\n%s", output)
+				}
 				for _, match := range usesPrecompiled.FindAllStringSubmatch(output, -1) {
 					uses[match[2]+" uses "+match[1]]++
 				}

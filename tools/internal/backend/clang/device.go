@@ -42,7 +42,7 @@ func (d *Driver) GenerateDevice(c backend.Device) error {
 		return err
 	}
 	compile := func(args ...string) error {
-		args = slices.Concat(overlay, idFlags(c.Unit), backend.DepfileFlags(d.Action), []string{c.Source, "-S"}, args)
+		args = slices.Concat(overlay, lineFlags(all), idFlags(c.Unit), backend.DepfileFlags(d.Action), []string{c.Source, "-S"}, args)
 		if c.Trace != "" {
 			args = append(args, "-Xclang", "-ftime-trace="+c.Trace)
 		}

@@ -85,6 +85,9 @@ var (
 
 func lostState(plain probe, macros map[string]bool) string {
 	saved := maps.Clone(macros)
+	// clang's own predefined text saves these, and never restores them.
+	delete(saved, "__GCC_CONSTRUCTIVE_SIZE")
+	delete(saved, "__GCC_DESTRUCTIVE_SIZE")
 	for _, match := range notSaved.FindAllStringSubmatch(plain.messages, -1) {
 		delete(saved, match[1])
 	}

@@ -70,6 +70,8 @@ func optionsThatMatter(all options.List) options.List {
 func misfit(made *facts.Precompiled, all options.List, readPreamble func() *facts.Preamble) string {
 	if len(made.GetDigest()) == 0 {
 		return "none could be made"
+	} else if describesSources(all) {
+		return "the output says where its code came from"
 	}
 	theirs, ours := facts.Load(made.GetOptions()), optionsThatMatter(all)
 	isNoMacro := func(o options.Option) bool { return o.Route != options.Macro }

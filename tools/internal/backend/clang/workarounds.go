@@ -105,7 +105,9 @@ var tidiesFileMacro = regexp.MustCompile(`^-f(file-reproducible|file-prefix-map=
 func usePCHFlags(header string, untidyPaths []string, all options.List) []string {
 	use := []string{"-include-pch", header, "-ffile-prefix-map=" + action.WorkingDirectory + "/="}
 	for _, path := range untidyPaths {
-		use = append(use, "-fmacro-prefix-map="+filepath.Join(action.WorkingDirectory, path)+"="+path)
+		// clang tidies "." away, and keeps "..".
+		parts := slices.DeleteFunc(strings.Split(path, "/"), func(part string) bool { return part == "." || part == "" })
+		use = append(use, "-ffile-prefix-map="+action.WorkingDirectory+"/"+strings.Join(parts, "/")+"="+path)
 	}
 	if !slices.ContainsFunc(all.Words(), tidiesFileMacro.MatchString) {
 		use = append(use, "-fno-file-reproducible")
@@ -115,6 +117,19 @@ func usePCHFlags(header string, untidyPaths []string, all options.List) []string
 
 // lineDirectives is what -lineinfo becomes. It writes only files and lines, whose spelling usePCHFlags restores.
 const lineDirectives = "-gline-directives-only"
+
+// lineFlags leave the directory out of line directives. clang puts it ahead of a relative path, unless that file is in a precompiled header.
+func lineFlags(all options.List) []string {
+	if !slices.Contains(all.Words(), lineDirectives) || describesSources(all) {
+		return nil
+	}
+	return []string{"-fdebug-compilation-dir=/no-directory", "-fdebug-prefix-map=/no-directory="}
+}
+
+// respellsLines reports whether line directives follow a map of the user's, which would miss the paths of a precompiled header.
+func respellsLines(all options.List) bool {
+	return slices.Contains(all.Words(), lineDirectives) && len(all.Named("-ffile-prefix-map="))+len(all.Named("-fdebug-prefix-map=")) > 0
+}
 
 // describesSources reports whether the output will say where its code came from. A precompiled header would then
 // change it: clang spells that header's paths differently, and leaves its using-declarations out of debug information.
@@ -127,7 +142,7 @@ func describesSources(all options.List) bool {
 			debug = o.Words[0] != "-g0"
 		}
 	}
-	return debug
+	return debug || respellsLines(all)
 }
 
 // firstPTX has the PTX version that introduced each arch that a clang may know without knowing that arch's toolkit.
