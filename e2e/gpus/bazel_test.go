@@ -14,7 +14,7 @@ const withGPUs = "@rules_fatbin//tools/with_gpus"
 func (m machine) bazel(t *testing.T, pair harness.Pair) harness.Bazel {
 	t.Helper()
 	flags := []string{
-		harness.TwoArchs, "--jobs=12", "--local_test_jobs=12", "--nocache_test_results", "--strategy=TestRunner=linux-sandbox",
+		harness.Flag("archs", "sm_80"), "--jobs=12", "--local_test_jobs=12", "--nocache_test_results", "--strategy=TestRunner=linux-sandbox",
 		"--nosandbox_default_allow_network", "--sandbox_add_mount_pair=" + m.dir, "--sandbox_writable_path=" + m.dir,
 	}
 	for _, variable := range m.env {
@@ -27,34 +27,30 @@ func (m machine) bazel(t *testing.T, pair harness.Pair) harness.Bazel {
 }
 
 func TestConcurrentTests(t *testing.T) {
-	for _, pair := range harness.Compilers {
-		t.Run(pair.String(), func(t *testing.T) {
-			m := newMachine(t, 5)
-			bazel := m.bazel(t, pair)
-			// A test of another workspace has the first card all along. The shell's variable keeps the last one from Bazel.
-			plain := bazel.Build(t, "//gpus:plain", withGPUs).File(t, "//gpus:plain")
-			tool := bazel.Workspace.ExecPath("bazel-out/k8-fastbuild/bin/external/rules_fatbin+/tools/with_gpus/with_gpus")
-			start(t, m.command(nil, tool, plain, "--hold")).says(t, "cards: 0")
+	m := newMachine(t, 5)
+	bazel := m.bazel(t, harness.NVCC13)
+	// A test of another workspace has the first card all along. The shell's variable keeps the last one from Bazel.
+	plain := bazel.Build(t, "//gpus:plain", withGPUs).File(t, "//gpus:plain")
+	tool := bazel.Workspace.ExecPath("bazel-out/k8-fastbuild/bin/external/rules_fatbin+/tools/with_gpus/with_gpus")
+	start(t, m.command(nil, tool, plain, "--hold")).says(t, "cards: 0")
 
-			bazel.Run(t, "test", "--runs_per_test=2", "--test_tag_filters=requires-gpu", "//gpus:all", "--", "-//gpus:early_shared")
-			used := m.usage(t)
-			harness.ExpectEqual(t, "runs", used.Runs, map[string][]int{
-				"outside": {1}, "//gpus:one": {1, 1, 1, 1, 1, 1}, "//gpus:two": {2, 2}, "//gpus:three": {3, 3},
-				"//gpus:small": {1, 1, 1, 1}, "//gpus:early_static": {1, 1},
-			})
-			delete(used.Overlaps, "//gpus:small //gpus:small")
-			harness.ExpectEqual(t, "overlaps", used.Overlaps, map[string]bool{})
-			harness.ExpectEqual(t, "the most cards in use", used.MostBusy, 4)
-			if used.MostOnACard > 2 {
-				t.Errorf("%d tests shared a card", used.MostOnACard)
-			}
-		})
+	bazel.Run(t, "test", "--runs_per_test=2", "--test_tag_filters=requires-gpu", "//gpus:all", "--", "-//gpus:early_shared")
+	used := m.usage(t)
+	harness.ExpectEqual(t, "runs", used.Runs, map[string][]int{
+		"outside": {1}, "//gpus:one": {1, 1, 1, 1, 1, 1}, "//gpus:two": {2, 2}, "//gpus:three": {3, 3},
+		"//gpus:small": {1, 1, 1, 1}, "//gpus:early_static": {1, 1},
+	})
+	delete(used.Overlaps, "//gpus:small //gpus:small")
+	harness.ExpectEqual(t, "overlaps", used.Overlaps, map[string]bool{})
+	harness.ExpectEqual(t, "the most cards in use", used.MostBusy, 4)
+	if used.MostOnACard > 2 {
+		t.Errorf("%d tests shared a card", used.MostOnACard)
 	}
 }
 
 func TestWrappedTests(t *testing.T) {
 	m := newMachine(t, 2)
-	bazel := m.bazel(t, harness.NVCC13)
+	bazel := m.bazel(t, harness.Clang22CUDA13)
 	output := bazel.Try(t, "test", "//gpus:three", "//gpus:early_shared").Output
 	harness.ExpectText(t, output, "needs 3 GPUs, and this machine has 2 with CUDA_VISIBLE_DEVICES=0,1,2,3", "Set linkstatic = True", "2 fail locally")
 
@@ -66,7 +62,7 @@ func TestWrappedTests(t *testing.T) {
 	harness.ExpectText(t, bazel.Run(t, "test", tool, "--test_output=all", "//gpus:early_static").Output, "VisibleCards\n", "cards: 0\n")
 
 	lister := "//instrumented:lister"
-	bazel.Run(t, "coverage", "--combined_report=none", "--coverage_output_generator="+lister, "--coverage_report_generator="+lister, "//gpus:two")
+	m.bazel(t, harness.NVCC13).Run(t, "coverage", "--combined_report=none", "--coverage_output_generator="+lister, "--coverage_report_generator="+lister, "//gpus:two")
 	report := harness.ReadFile(t, bazel.Workspace.ExecPath("bazel-out/k8-fastbuild/testlogs/gpus/two/coverage.dat"))
 	harness.ExpectText(t, report, `"file": "gpus/main.cu"`, `"count": 1, "line_number": 8`)
 

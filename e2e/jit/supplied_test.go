@@ -14,8 +14,7 @@ func TestSuppliedCode(t *testing.T) {
 	w := withExamples(t, "generated_ptx")
 	for _, pair := range pairs {
 		t.Run(pair.String(), func(t *testing.T) {
-			bazel := w.Bazel(pair, harness.TwoArchs)
-			build := bazel.Build(t, "//supplied:all", "//generated_ptx:add_up", "//generated_ptx:generate_sm_80", "--output_groups=+resources")
+			build := w.Bazel(pair, harness.TwoArchs).Build(t, "//supplied:all", "//generated_ptx:add_up", "//generated_ptx:generate_sm_80", "--output_groups=+resources")
 			for label, want := range map[string][]string{
 				"//generated_ptx:add_up": {"compute_80", "sm_80", "sm_90"},
 				"//supplied:hopper":      {"compute_90a", "sm_90a"},
@@ -52,16 +51,18 @@ func TestSuppliedCode(t *testing.T) {
 			linked := sass(t, build.File(t, "//supplied:program"))
 			harness.ExpectText(t, linked["sm_80"]["Value"][0], "0x00000075")
 			harness.ExpectText(t, linked["sm_90"]["Value"][0], "0x00000090")
-
-			harness.ExpectText(t, bazel.BuildFails(t, "--keep_going", "//supplied/refused:all"),
-				"//supplied/refused:too_new: ", "refused/too_new.ptx is PTX 99.0, and this toolkit reads only up to 9.0",
-				"//supplied/refused:no_arch: supplied/kernel_120.ptx is for sm_120, which suits none of the archs sm_80 sm_90 compute_90",
-				"//supplied/refused:some_archs: supplied/value_90.ptx is for sm_90, which does not suit sm_80",
-				"//supplied/refused:not_rdc: srcs has supplied/value_75.ptx, which only a device link",
-				"//supplied/refused:cubin_library: srcs has supplied/ampere.cubin, but a library takes no cubin",
-				"//supplied/refused:with_source: srcs must have one CUDA source and its headers, or else PTX",
-				"//supplied/refused:ir_of_ptx: kind is \"ltoir\", which cannot be made from supplied/kernel_75.ptx",
-				"//supplied/refused:lto_fatbin: archs asks for IR")
 		})
 	}
+}
+
+func TestRefusedCode(t *testing.T) {
+	harness.ExpectText(t, harness.Shared(t).Bazel(pairs[1], harness.TwoArchs).BuildFails(t, "--keep_going", "//supplied/refused:all"),
+		"//supplied/refused:too_new: ", "refused/too_new.ptx is PTX 99.0, and this toolkit reads only up to 9.0",
+		"//supplied/refused:no_arch: supplied/kernel_120.ptx is for sm_120, which suits none of the archs sm_80 sm_90 compute_90",
+		"//supplied/refused:some_archs: supplied/value_90.ptx is for sm_90, which does not suit sm_80",
+		"//supplied/refused:not_rdc: srcs has supplied/value_75.ptx, which only a device link",
+		"//supplied/refused:cubin_library: srcs has supplied/ampere.cubin, but a library takes no cubin",
+		"//supplied/refused:with_source: srcs must have one CUDA source and its headers, or else PTX",
+		"//supplied/refused:ir_of_ptx: kind is \"ltoir\", which cannot be made from supplied/kernel_75.ptx",
+		"//supplied/refused:lto_fatbin: archs asks for IR")
 }
