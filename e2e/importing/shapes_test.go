@@ -10,7 +10,8 @@ import (
 const shapes = `
 -- CMakeLists.txt --
 cmake_minimum_required(VERSION 3.20)
-project(shapes CXX)
+project(shapes NONE)
+enable_language(CXX)
 add_compile_definitions(EVERYWHERE)
 
 add_library(even STATIC even.cc)

@@ -83,9 +83,9 @@ func (b *buildDir) run(args ...string) error {
 func (b *buildDir) ask(read func(answers string) error) (err error) {
 	answers := filepath.Join(b.dir, ".cmake", "rules_fatbin")
 	script := filepath.Join(answers, "probe.cmake")
-	variable := "CMAKE_PROJECT_" + b.cache["CMAKE_PROJECT_NAME"] + "_INCLUDE_BEFORE"
+	variable := "CMAKE_PROJECT_" + b.cache["CMAKE_PROJECT_NAME"] + "_INCLUDE"
 	if old := b.cache[variable]; old != "" && old != script {
-		return fmt.Errorf("%s sets %s, which the import needs. Set CMAKE_PROJECT_INCLUDE_BEFORE in its place", b.dir, variable)
+		return fmt.Errorf("%s sets %s, which the import needs. Set CMAKE_PROJECT_INCLUDE in its place", b.dir, variable)
 	}
 	queries := filepath.Join(b.dir, apiDir, "query", client)
 	if err := errors.Join(os.RemoveAll(answers), os.MkdirAll(answers, 0o777), os.MkdirAll(queries, 0o777), os.WriteFile(script, probeScript, 0o666)); err != nil {

@@ -78,10 +78,12 @@ function(rules_fatbin_probe)
       return()
     endif()
   endforeach()
-  # The top directory has no language of its own.
-  enable_language(CXX)
-  rules_fatbin_walk("${CMAKE_SOURCE_DIR}" 0 CXX)
 endfunction()
+
+# The probes need a language in the top directory, and a deferred call cannot enable one.
+if(NOT CMAKE_CXX_COMPILER_LOADED AND NOT CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_C_COMPILER_LOADED)
+  enable_language(CXX)
+endif()
 
 # Twice, so as to come after the calls that the project defers.
 cmake_language(DEFER CALL cmake_language DEFER CALL rules_fatbin_probe)

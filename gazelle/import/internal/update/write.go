@@ -186,6 +186,7 @@ func (all changes) apply() error {
 		switch content := all[name]; {
 		case content == nil:
 			err = os.RemoveAll(name)
+			os.Remove(path.Dir(name)) // Only an empty directory goes.
 		case err != nil || !bytes.Equal(old, content):
 			if err = os.MkdirAll(path.Dir(name), 0o777); err == nil {
 				err = renameio.WriteFile(name, content, 0o666, renameio.WithExistingPermissions())
