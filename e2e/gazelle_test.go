@@ -45,6 +45,7 @@ func TestGazelle(t *testing.T) {
 	for program, kernels := range map[string][]string{
 		"apart/tests:probe_test": {"_Z7measurePf"},
 		"cycle:run":              {"_Z5splitf", "_Z5splitf"},
+		"diamond:both":           {"_Z4leftv", "_Z5rightv"},
 		"guarded:tiles":          {"_Z5tilesPi"},
 		"instances:main":         {"_Z4tileILi1EEvv"},
 		"mixed:in_cpp":           {"_Z4fillPi"},
@@ -62,19 +63,19 @@ func TestGazelle(t *testing.T) {
 		}
 	}
 
-	// The inferred rdc and the manual tag are what make that build pass.
-	for file, line := range map[string]string{"apart/probe": "rdc = True,", "pair": "rdc = True,", "missing": `"manual",`} {
+	// The inferred rdc, the manual tag and the device link are what make that build pass.
+	for file, line := range map[string]string{"apart/probe": "rdc = True,", "pair": "rdc = True,", "missing": `"manual",`, "diamond": `":both_device_link",`} {
 		file = "generated/" + file + "/BUILD.bazel"
 		workspace.Write(t, file, strings.ReplaceAll(want[file], line, ""))
 	}
-	harness.ExpectText(t, bazel.BuildFails(t, "--keep_going", "//generated/apart/probe", "//generated/pair:ripple", "//generated/missing:all"),
-		"Unresolved extern function", "wave<2>", "d3d11.h")
+	harness.ExpectText(t, bazel.BuildFails(t, "--keep_going", "//generated/apart/probe", "//generated/pair:ripple", "//generated/missing:all", "//generated/diamond:both"),
+		"Unresolved extern function", "wave<2>", "d3d11.h", "is in two device links")
 }
 
 // TestNewerGazelle runs the language's own tests in a later Gazelle, whose core was rewritten.
 func TestNewerGazelle(t *testing.T) {
 	tools := t.TempDir()
-	harness.Exec(t, harness.Checkout(), "go", "run", "./gazelle/internal/testbinary/build", tools, "v0.53.0")
+	harness.Exec(t, harness.Checkout(), "go", "run", "./gazelle/internal/testbinary/build", tools, "v0.55.0")
 	harness.Exec(t, harness.Checkout(), "env", "GAZELLE_BINARY="+filepath.Join(tools, "gazelle"), "go", "test", "-count=1", "./gazelle")
 }
 

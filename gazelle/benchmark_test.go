@@ -2,9 +2,11 @@ package gazelle_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -102,24 +104,29 @@ type cost struct{ wall, cpu, memory float64 }
 type subject struct {
 	workspace
 	cost
-	contents files
+	starts   files // the BUILD files from before a run
 	language string
 	dirs     int
 }
 
 func newSubject(b *testing.B, language string, tree func(int) files, dirs int) *subject {
 	contents := tree(dirs)
-	return &subject{workspace: newWorkspace(b, contents), contents: contents, language: language, dirs: dirs}
+	s := &subject{workspace: newWorkspace(b, contents), starts: contents, language: language, dirs: dirs}
+	maps.DeleteFunc(s.starts, func(name, _ string) bool { return path.Base(name) != "start.txt" })
+	return s
 }
 
 func (s *subject) measure() {
 	for i := range s.dirs {
 		name := path.Join(benchmarkDir(i), "BUILD.bazel")
 		_ = os.Remove(s.path(name)) // absent before the first run
-		if start, ok := s.contents[path.Join(benchmarkDir(i), "start.txt")]; ok {
+		if start, ok := s.starts[path.Join(benchmarkDir(i), "start.txt")]; ok {
 			s.write(files{name: start})
 		}
 	}
+	// Linux counts this process's peak towards that of its child, so the peak is made small first.
+	debug.FreeOSMemory()
+	s.check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 	command, start := s.command(gazelleBinary, "-lang", s.language), time.Now()
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
 		s.Fatalf("%v\n%s", err, output)

@@ -54,7 +54,7 @@ func langsFile(original []byte) []byte {
 
 // Build writes the program into dir and returns its path. Like the gazelle_binary rule, it compiles Gazelle's own
 // main package with another list of languages: Go's, the stand-in for gazelle_cc, and this one.
-// version is Gazelle's, such as v0.53.0, or "" for the one in go.mod.
+// version is Gazelle's, such as v0.55.0, or "" for the one in go.mod.
 func Build(dir, version string) (string, error) {
 	modfile, err := modfileFor(dir, version)
 	if err != nil {
