@@ -140,7 +140,7 @@ func MetBy(target string) Needs {
 		met |= DriverCall
 	case "cuda_runtime", "no_cuda_runtime":
 		met |= Runtime
-	case "cuda_headers":
+	case "cuda_headers": // it links nothing
 		met |= Runtime | headerOnly
 	}
 	for i, library := range libraries {

@@ -92,7 +92,8 @@ func (r *Run) files() {
 	}
 	for _, d := range r.Dirs {
 		if failure := d.Opaque; failure != nil && r.Updated[d] && (hidden[d] || errors.Is(failure.Err, calls.ErrBudget)) {
-			r.say("%s:%d: Gazelle cannot tell which files %s takes, so it writes no new rule in //%s: %v", d.FilePath(), failure.Line, failure.Macro, d.Path, failure.Err)
+			where := d.FilePath() + graph.If(failure.Line > 0, fmt.Sprint(":", failure.Line), "")
+			r.say("%s: Gazelle cannot tell which files %s takes, so it writes no new rule in //%s: %v", where, failure.Macro, d.Path, failure.Err)
 		}
 	}
 	if files := graph.Filter(r.Approximated.Items, func(f *tree.File) bool { return here(f) && r.IsInScope(f) }); files != nil {

@@ -13,12 +13,13 @@ import (
 
 const (
 	gazelleModule = "github.com/bazelbuild/bazel-gazelle"
+	v2Module      = "github.com/bazel-contrib/bazel-gazelle/v2"
 	ownModule     = "github.com/rules-fatbin/rules_fatbin"
 	// The program exists only in an overlay, at this place in the module.
 	programDir = "gazelle/internal/testbinary/overlay"
 )
 
-// languages is for langs.go. The verbs take an import and a definition of adapt, which depend on the version.
+// languages takes the place of Gazelle's langs.go. langsFile fills in what depends on the version.
 const languages = `package main
 
 import (
@@ -30,26 +31,19 @@ import (
 )
 
 func init() {
-	languages = append(languages, adapt(golang.NewLanguage()), adapt(fakecc.NewLanguage()), adapt(cuda.NewLanguage()), adapt(last.NewLanguage()))
+	languages = append(languages, golang.%s(), %s(fakecc.NewLanguage()), %[3]s(cuda.NewLanguage()), %[3]s(last.NewLanguage()))
 }
-
-%s
 `
 
-const (
-	v2Compat = "github.com/bazel-contrib/bazel-gazelle/v2/compat"
-	v1Adapt  = "func adapt(l language.Language) language.Language { return l }\n"
-)
-
-// langsFile returns what takes the place of Gazelle's own langs.go.
 func langsFile(original []byte) []byte {
-	switch {
-	case bytes.Contains(original, []byte("/v2/language")): // from 0.55, a language needs an adapter
-		return fmt.Appendf(nil, languages, v2Compat, "var adapt = compat.LanguageV2")
-	case bytes.Contains(original, []byte("var languages")): // later versions declare it in main.go
-		return fmt.Appendf(nil, languages, gazelleModule+"/language", v1Adapt+"var languages []language.Language")
+	if bytes.Contains(original, []byte("/v2/language")) { // from 0.55, a language needs an adapter
+		return fmt.Appendf(nil, languages, v2Module+"/compat", "NewV2", "compat.LanguageV2")
 	}
-	return fmt.Appendf(nil, languages, gazelleModule+"/language", v1Adapt)
+	text := fmt.Appendf(nil, languages, gazelleModule+"/language", "NewLanguage", "language.Language")
+	if bytes.Contains(original, []byte("var languages")) { // later versions declare it in main.go
+		text = append(text, "var languages []language.Language"...)
+	}
+	return text
 }
 
 // Build writes the program into dir and returns its path. Like the gazelle_binary rule, it compiles Gazelle's own
@@ -99,6 +93,9 @@ func Build(dir, version string) (string, error) {
 	return program, err
 }
 
+// sameCommit holds the version of Gazelle's second module for each release whose go.mod names one that it cannot compile with.
+var sameCommit = map[string][]string{"v0.55.0": {v2Module + "@v2.0.0-beta.3"}}
+
 // modfileFor copies go.mod and go.sum into dir with that version of Gazelle, and returns the flag that selects them.
 func modfileFor(dir, version string) (flag string, err error) {
 	own, err := goCommand("", "env", "GOMOD")
@@ -113,7 +110,7 @@ func modfileFor(dir, version string) (flag string, err error) {
 	}
 	flag = "-modfile=" + filepath.Join(dir, "go.mod")
 	if err == nil && version != "" {
-		_, err = goCommand("", "get", flag, gazelleModule+"@"+version)
+		_, err = goCommand("", append([]string{"get", flag, gazelleModule + "@" + version}, sameCommit[version]...)...)
 	}
 	return flag, err
 }

@@ -215,8 +215,9 @@ func (r *Rule) claimFiles() {
 			values = buildfile.Kept(r.Syntax, attr)
 		}
 		for _, value := range values {
-			if before, _, unknown := strings.Cut(value, calls.Unknown); unknown && listsFiles && mayCompile && !buildfile.IsLabel(before) && d.Opaque == nil {
-				d.Opaque = &calls.Failure{Line: 1, Macro: "the call of " + r.Kind, Err: errors.New("another repository decides its " + attr)}
+			unknown := strings.Contains(value, calls.Unknown) && !buildfile.IsLabel(value)
+			if unknown && listsFiles && mayCompile && d.Opaque == nil {
+				d.Opaque = &calls.Failure{Macro: "the call of " + r.Kind, Err: errors.New("another repository decides its " + attr)}
 			}
 			d.enclose(value)
 			for _, f := range d.filesAt(value, 0) {
