@@ -90,8 +90,12 @@ var features = map[string]feature{
 		header: "#define MODE@ 1\n#pragma push_macro(\"MODE@\")\n#undef MODE@\n#pragma pop_macro(\"MODE@\")",
 		uses:   []use{onBothSides("MODE@")},
 	},
-	"open pack":       {header: "#pragma pack(push, 4)", uses: []use{{top: "struct Packed@ { int i; double d; };", device: "o[@] = sizeof(Packed@);"}}},
-	"open visibility": {header: "#pragma GCC visibility push(hidden)", uses: []use{{top: "#pragma GCC visibility pop"}}},
+	"open pack": {header: "#pragma pack(push, 4)", uses: []use{{top: "struct Packed@ { int i; double d; };", device: "o[@] = sizeof(Packed@);"}}},
+	"open visibility": {
+		// Under nvcc it would hide the runtime's own functions.
+		header: "#ifdef __clang__\n#pragma GCC visibility push(hidden)\n#endif",
+		uses:   []use{{top: "#ifdef __clang__\n#pragma GCC visibility pop\n#endif"}},
+	},
 	"contraction": {
 		header: "#ifdef __clang__\n#pragma clang fp contract(off)\n#endif",
 		uses:   []use{{device: "f[@] = f[10] * f[11] + f[12];"}},

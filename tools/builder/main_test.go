@@ -96,3 +96,22 @@ func TestInterruptionLeavesNothing(t *testing.T) {
 		t.Errorf("left %v, returned %v", left, err)
 	}
 }
+
+func TestSidesMustHaveSeenOneMachine(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for file, headers := range map[string][]*facts.MachineHeaders_Header{
+		"device": {{Path: "/usr/include/site.h", Sha256: []byte{1}}, {Path: "/usr/include/device.h"}},
+		"host":   {{Path: "/usr/include/site.h", Sha256: []byte{1}}},
+		"later":  {{Path: "/usr/include/site.h", Sha256: []byte{2}}},
+	} {
+		if err := facts.Write(file, &facts.MachineHeaders{Headers: headers}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := checkOneMachine("a.cu", []string{"device", "host"}); err != nil {
+		t.Error(err)
+	}
+	if err := checkOneMachine("a.cu", []string{"device", "later"}); err == nil || !strings.Contains(err.Error(), "versions of /usr/include/site.h") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -114,3 +114,25 @@ func TestClangGetsOnlyTheToolchainFlagsThatItKnows(t *testing.T) {
 		}
 	}
 }
+
+// No released clang lacks the old offload driver, so a script takes it from this one, and gives it the option that replaces it.
+func TestClangWithoutTheOldOffloadDriver(t *testing.T) {
+	for _, c := range compilers(t, options.Clang) {
+		script := "#!/bin/sh\nfor word; do shift; case $word in\n--no-offload-new-driver) ;;\n" +
+			"--cuda-emit-nvcc-abi) set -- \"$@\" --no-offload-new-driver ;;\n*) set -- \"$@\" \"$word\" ;;\nesac; done\n" +
+			"exec '" + c.path + "' --offload-new-driver \"$@\"\n"
+		c.path = filepath.Join(t.TempDir(), "clang++")
+		if err := os.WriteFile(c.path, []byte(script), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		opened, request, err := c.open(t, nil, "compute_80:sm_80")
+		if err != nil {
+			t.Fatal(err)
+		}
+		request.Relocatable = true
+		plan, err := opened.Plan(request)
+		if text := spell(plan); err != nil || !strings.Contains(text, "--cuda-emit-nvcc-abi") || strings.Contains(text, "offload-new-driver") {
+			t.Errorf("%s: %v\n%s", c, err, text)
+		}
+	}
+}
