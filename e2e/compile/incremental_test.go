@@ -217,9 +217,10 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 			p := newEditedPackage(t, pair)
 			mnemonics := strings.Join(slices.Collect(maps.Keys(want[pair.Compiler])), "|")
 			got := map[string][]string{}
-			// clang's code generation reads the toolkit's headers itself.
+			// clang comes with its libraries and own headers, and its code generation reads the toolkit's headers itself.
 			isExpected := func(mnemonic, input string) bool {
-				return pair.Compiler == "clang" && mnemonic == "CudaCodegen" && strings.Contains(input, "/include/")
+				isClangs := strings.Contains(input, "/found/") && (mnemonic == "CudaPlan" || mnemonic == "CudaCodegen")
+				return pair.Compiler == "clang" && (isClangs || mnemonic == "CudaCodegen" && strings.Contains(input, "/include/"))
 			}
 			for _, action := range p.bazel.Aquery(t, fmt.Sprintf("mnemonic('%s', //%s:base)", mnemonics, p.dir)) {
 				got[action.Mnemonic] = nil

@@ -72,7 +72,8 @@ type build struct {
 	root, bare string
 	// precompiled has the flags that offer each side its header.
 	precompiled map[string][]string
-	failure     string
+	// printed has the messages of the actions that succeeded.
+	printed, failure string
 }
 
 func (b *build) run(dir, verb, output string, args ...[]string) {
@@ -84,6 +85,8 @@ func (b *build) run(dir, verb, output string, args ...[]string) {
 	cmd.Dir = dir
 	if messages, status := harness.Execute(b.t, cmd); status != 0 {
 		b.failure = verb + ": " + messages
+	} else {
+		b.printed += messages
 	}
 }
 

@@ -76,9 +76,12 @@ func compilePlainly(t *testing.T, pair harness.Pair, dir string, target target, 
 	return []string{object}, ""
 }
 
-func compare(t *testing.T, r *rig, target target) {
+// compare returns whether the target's header was precompiled.
+func compare(t *testing.T, r *rig, target target) bool {
 	t.Helper()
 	b := r.newBuild(t, target)
+	isPrecompiled := r.pair.Compiler == "clang" && target.delivery == precompiled && !strings.Contains(b.printed, "not precompiled")
+	t.Logf("precompiled: %t", isPrecompiled)
 	for _, source := range target.sources {
 		objects, failure := compilePlainly(t, r.pair, b.root, target, source)
 		want := observe(t, r.pair, b.root, objects, failure)
@@ -89,29 +92,32 @@ func compare(t *testing.T, r *rig, target target) {
 	if t.Failed() {
 		t.Log(target)
 	}
+	return isPrecompiled
 }
 
 // Each of these has a shortcut that would get it wrong. A source has the first use of every feature, or the second.
 func TestKnownTraps(t *testing.T) {
 	rigs := map[harness.Pair]*rig{harness.Clang22CUDA13: newRig(t, harness.Clang22CUDA13), harness.NVCC13: newRig(t, harness.NVCC13)}
 	for _, c := range []struct {
-		pair     harness.Pair
-		how      delivery
-		sources  int
-		features string
+		pair          harness.Pair
+		how           delivery
+		sources       int
+		isPrecompiled bool
+		features      string
 	}{
-		{harness.Clang22CUDA13, forced, 1, "inline variable, dot dot, aliasing, wrapping"},
-		{harness.Clang22CUDA13, precompiled, 1, "static variable, constant variable, inline variable, variable template"},
-		{harness.Clang22CUDA13, precompiled, 1, "probe, counter, lambdas, file names, contraction, open pack"},
-		{harness.Clang22CUDA13, precompiled, 1, "open push_macro"},
-		{harness.Clang22CUDA13, precompiled, 1, "host variable"},
-		{harness.Clang22CUDA13, precompiled, 1, "host member"},
-		{harness.Clang22CUDA13, precompiled, 2, "device function"},
-		{harness.NVCC13, included, 1, "undefined macro, variable template, lambdas"},
+		{harness.Clang22CUDA13, forced, 1, false, "inline variable, dot dot, aliasing, wrapping"},
+		{harness.Clang22CUDA13, precompiled, 1, false, "static variable, constant variable, inline variable, variable template"},
+		{harness.Clang22CUDA13, precompiled, 1, true, "probe, counter, lambdas, file names, contraction, open pack"},
+		{harness.Clang22CUDA13, precompiled, 1, false, "open push_macro"},
+		{harness.Clang22CUDA13, precompiled, 1, true, "host variable"},
+		{harness.Clang22CUDA13, precompiled, 1, true, "host member"},
+		{harness.Clang22CUDA13, precompiled, 2, true, "device function"},
+		{harness.NVCC13, included, 1, false, "undefined macro, variable template, lambdas"},
 	} {
 		t.Run(c.features, func(t *testing.T) {
 			t.Parallel()
-			compare(t, rigs[c.pair], newTarget(strings.Split(c.features, ", "), c.how, c.sources, func(source int, uses []use) use { return uses[source] }))
+			target := newTarget(strings.Split(c.features, ", "), c.how, c.sources, func(source int, uses []use) use { return uses[source] })
+			harness.ExpectEqual(t, "the header is precompiled", compare(t, rigs[c.pair], target), c.isPrecompiled)
 		})
 	}
 }

@@ -29,7 +29,7 @@ type target struct {
 
 // newTarget has the named features. For each source, pick chooses one of the uses of a feature, or none.
 func newTarget(names []string, how delivery, sources int, pick func(source int, uses []use) use) target {
-	t := target{files: map[string]string{header: "#pragma once\n"}, archs: []string{"80"}, delivery: how}
+	t := target{files: map[string]string{header: "#pragma once\n#include <stdio.h>\n"}, archs: []string{"80"}, delivery: how}
 	parts := make([]use, sources)
 	for i, name := range names {
 		f, number := features[name], strings.NewReplacer("@", fmt.Sprint(i+1)).Replace
@@ -50,7 +50,7 @@ func newTarget(names []string, how delivery, sources int, pick func(source int, 
 	for i, part := range parts {
 		source := fmt.Sprintf("p/s%d.cu", i)
 		t.sources = append(t.sources, source)
-		t.files[source] = fmt.Sprintf("#include \"h.cuh\"\n#include <stdio.h>\n%s__global__ void K(int* o, float* f) {\n%s}\n"+
+		t.files[source] = fmt.Sprintf("#include \"h.cuh\"\n%s__global__ void K(int* o, float* f) {\n%s}\n"+
 			"int main() {\nint p[4] = {};\n%sK<<<1, 1>>>(nullptr, nullptr);\nreturn p[3];\n}\n", part.top, part.device, part.host)
 	}
 	return t
