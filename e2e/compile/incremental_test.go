@@ -219,7 +219,7 @@ func TestActionsTakeOnlyWhatTheyRead(t *testing.T) {
 			got := map[string][]string{}
 			// clang comes with its libraries and own headers, and its code generation reads the toolkit's headers itself.
 			isExpected := func(mnemonic, input string) bool {
-				isClangs := strings.Contains(input, "/found/") && (mnemonic == "CudaPlan" || mnemonic == "CudaCodegen")
+				isClangs := strings.Contains(input, "/tracked/") && (mnemonic == "CudaPlan" || mnemonic == "CudaCodegen")
 				return pair.Compiler == "clang" && (isClangs || mnemonic == "CudaCodegen" && strings.Contains(input, "/include/"))
 			}
 			for _, action := range p.bazel.Aquery(t, fmt.Sprintf("mnemonic('%s', //%s:base)", mnemonics, p.dir)) {
