@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -135,7 +136,7 @@ func (r *rig) newBuild(t *testing.T, target target) *build {
 			b.precompiled[side] = b.precompile("out/"+side, "out/"+step, b.reading("out/"+side))
 			continue
 		}
-		once, _ := r.shared.LoadOrStore(strings.Join(append(target.bazelCopts, side), " "), sync.OnceValue(func() []string {
+		once, _ := r.shared.LoadOrStore(fmt.Sprint(target.standard, target.bazelCopts, side), sync.OnceValue(func() []string {
 			dir, err := os.MkdirTemp(r.dir, "shared")
 			must(t, err)
 			b.plan(dir, []string{"--shared"})
@@ -162,7 +163,7 @@ func (b *build) plan(dir string, more []string) {
 	if b.pair.Compiler == "nvcc" {
 		steps = append(steps, "host.preprocess", "host.translate")
 	}
-	args := slices.Concat(each("--option=the C++ toolchain\t", "-std=c++17", "-fPIC"), each("--option=--copt or --cxxopt\t", b.target.bazelCopts...), more)
+	args := slices.Concat(each("--option=the C++ toolchain\t", b.target.standard, "-fPIC"), each("--option=--copt or --cxxopt\t", b.target.bazelCopts...), more)
 	for _, arch := range b.target.archs {
 		steps = append(steps, "compute_"+arch+".preprocess", "compute_"+arch+".codegen", "sm_"+arch+".assemble")
 		args = append(args, "--front-end=compute_"+arch+":sm_"+arch+",compute_"+arch)

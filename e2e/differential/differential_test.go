@@ -57,7 +57,7 @@ func observe(t *testing.T, pair harness.Pair, dir string, objects []string, fail
 // compilePlainly does what build.compile does, as a user of the compiler would.
 func compilePlainly(t *testing.T, pair harness.Pair, dir string, target target, source string) (objects []string, failure string) {
 	t.Helper()
-	args := slices.Concat([]string{"-std=c++17", "-I."}, target.bazelCopts, target.copts)
+	args := slices.Concat([]string{target.standard, "-I."}, target.bazelCopts, target.copts)
 	if target.delivery != included {
 		args = append(args, "-include", header)
 	}

@@ -25,11 +25,12 @@ type target struct {
 	sources, archs    []string
 	bazelCopts, copts []string
 	delivery          delivery
+	standard          string
 }
 
 // newTarget has the named features. For each source, pick chooses one of the uses of a feature, or none.
 func newTarget(names []string, how delivery, sources int, pick func(source int, uses []use) use) target {
-	t := target{files: map[string]string{header: "#pragma once\n#include <stdio.h>\n"}, archs: []string{"80"}, delivery: how}
+	t := target{files: map[string]string{header: "#pragma once\n#include <stdio.h>\n"}, archs: []string{"80"}, delivery: how, standard: "-std=c++17"}
 	parts := make([]use, sources)
 	for i, name := range names {
 		f, number := features[name], strings.NewReplacer("@", fmt.Sprint(i+1)).Replace
@@ -70,14 +71,17 @@ func randomTarget(seed uint64) target {
 		}
 		return uses[random.IntN(len(uses))]
 	})
-	if random.IntN(8) == 0 {
+	if random.IntN(3) > 0 {
+		t.standard = "-std=c++14" // Its library is a third quicker to parse.
+	}
+	if random.IntN(12) == 0 {
 		t.archs = []string{"75", "80"}
 	}
 	return t
 }
 
 func (t target) String() string {
-	text := fmt.Sprintf("delivery %d, archs %s, --copt %s, copts %s\n", t.delivery, t.archs, t.bazelCopts, t.copts)
+	text := fmt.Sprintf("delivery %d, %s, archs %s, --copt %s, copts %s\n", t.delivery, t.standard, t.archs, t.bazelCopts, t.copts)
 	for _, path := range slices.Sorted(maps.Keys(t.files)) {
 		text += "-- " + path + " --\n" + t.files[path]
 	}
