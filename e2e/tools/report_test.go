@@ -43,6 +43,11 @@ func TestReportOfARealBuild(t *testing.T) {
 		}
 	}
 
+	t.Run("program", func(t *testing.T) {
+		screen := harness.Exec(t, w.Dir, program, log, build.File(t, "//reported:app"))
+		_, sizes, _ := strings.Cut(screen, "Bytes of device code in")
+		harness.ExpectText(t, sizes, "%  reported/sub/main.cu of //reported:app\n", "(linked device code) of //reported:app\n", "compute_90")
+	})
 	t.Run("cut", func(t *testing.T) {
 		whole := harness.ReadFile(t, log)
 		for _, length := range []int{0, 10, len(whole) / 2, len(whole) - 1} {

@@ -46,7 +46,7 @@ func precompilingGain(steps []*step) (gain time.Duration, sources []string) {
 		if s.usesOwnHeader {
 			return 0, nil
 		}
-		if s.compiler == "clang" && (s.kind == codegen || s.kind == host) && !s.cached && s.source != "" {
+		if s.compiler == "clang" && s.kind == codegen && !s.cached && s.source != "" {
 			sides[s.arch], seen[s.source] = append(sides[s.arch], s.duration), true
 		}
 	}

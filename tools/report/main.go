@@ -11,15 +11,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
 
-const usage = `usage: report [--html=PAGE] LOG
+const usage = `usage: report [--html=PAGE] LOG [PROGRAM...]
 
 Says where the time of a build went, and what would shorten it. LOG comes from
 
   bazel build --execution_log_compact_file=LOG TARGETS
+
+With programs or libraries, it also says where their bytes of device code come from.
 
   --html  where to write the page with the timeline and the treemap; LOG.html by default`
 
@@ -59,7 +62,7 @@ func run(args []string, stdout io.Writer) error {
 	if err := os.Chdir(cmp.Or(os.Getenv("BUILD_WORKING_DIRECTORY"), ".")); err != nil {
 		return err
 	}
-	r, err := newReport(paths[0])
+	r, err := newReport(paths[0], paths[1:])
 	if err != nil {
 		return err
 	}
@@ -87,8 +90,8 @@ func parseArgs(args []string) (paths []string, page string, err error) {
 	switch {
 	case err != nil:
 		return nil, "", err
-	case len(paths) != 1:
-		return nil, "", fmt.Errorf("name one log, not %d", len(paths))
+	case len(paths) == 0:
+		return nil, "", errors.New("name a log")
 	case page != "" && filepath.Ext(page) != ".html":
 		// This also keeps a slip from overwriting the log.
 		return nil, "", fmt.Errorf("--html=%s must end in .html", page)
@@ -96,7 +99,7 @@ func parseArgs(args []string) (paths []string, page string, err error) {
 	return paths, cmp.Or(page, paths[0]+".html"), nil
 }
 
-func newReport(path string) (*report, error) {
+func newReport(path string, programs []string) (*report, error) {
 	log, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -106,8 +109,12 @@ func newReport(path string) (*report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &report{
-		build: b, title: filepath.Base(path), advice: b.advise(),
-		sizes: b.compiledSizes(), sizesTitle: "Machine code that this build made, before compression",
-	}, nil
+	r := &report{build: b, title: filepath.Base(path), advice: b.advise()}
+	if len(programs) == 0 {
+		r.sizes, r.sizesTitle = b.compiledSizes(), "Bytes of machine code, before compression"
+	} else {
+		r.sizes, err = storedSizes(programs)
+		r.sizesTitle = "Bytes of device code in " + strings.Join(programs, ", ")
+	}
+	return r, err
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/inspect"
 )
 
 // A size is some bytes of device code.
@@ -21,6 +23,26 @@ func (b *build) compiledSizes() (sizes []size) {
 		}
 	}
 	return sizes
+}
+
+// storedSizes gives the images that the files hold, as they are stored.
+func storedSizes(paths []string) (sizes []size, err error) {
+	for _, path := range paths {
+		file, err := inspect.Load(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, fatbin := range file.Fatbins {
+			target, source := fatbin.Target, cmp.Or(fatbin.Source, linkedCode)
+			if target == "" {
+				target, source = path, cmp.Or(fatbin.Member, "(not built by these rules)")
+			}
+			for _, image := range fatbin.Images {
+				sizes = append(sizes, size{target, source, image.Arch, image.StoredBytes})
+			}
+		}
+	}
+	return sizes, nil
 }
 
 // A share is the bytes that have one name.

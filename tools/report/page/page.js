@@ -86,18 +86,18 @@ const timed = steps.filter((step) => step.lane >= 0);
 const wall = timed.reduce((end, step) => Math.max(end, step.start + step.value), 1);
 const laneCount = timed.reduce((count, step) => Math.max(count, step.lane + 1), 1);
 const [chainTop, chainHeight, lanesTop, laneHeight] = [20, 22, 50, Math.min(22, 260 / laneCount)];
-let [from, to] = [0, wall];
+let [from, to, canvasWidth] = [0, wall, 1];
 /** @type {number | undefined} */
 let dragStart;
 
 /** @type {(x: number) => number} */
-const timeAt = (x) => from + (to - from) * x / canvas.clientWidth;
+const timeAt = (x) => from + (to - from) * x / canvasWidth;
 /** @type {(time: number) => number} */
-const xAt = (time) => (time - from) / (to - from) * canvas.clientWidth;
+const xAt = (time) => (time - from) / (to - from) * canvasWidth;
 
 /** @type {(pen: CanvasRenderingContext2D, step: Step, y: number, height: number) => void} */
 function drawStep(pen, step, y, height) {
-  const x = Math.max(xAt(step.start), 0), width = Math.min(xAt(step.start + step.value), canvas.clientWidth) - x;
+  const x = Math.max(xAt(step.start), 0), width = Math.min(xAt(step.start + step.value), canvasWidth) - x;
   if (width < 0) return;
   pen.fillStyle = stepColour(step);
   pen.fillRect(x, y, width > 4 ? width - 1 : Math.max(width, 0.3), height > 4 ? height - 1 : height);
@@ -108,16 +108,16 @@ function drawStep(pen, step, y, height) {
   }
 }
 
-/** @type {(dragEnd?: number) => void} */
-function drawTimeline(dragEnd) {
+function drawTimeline() {
+  canvasWidth = canvas.clientWidth;
   const height = lanesTop + laneCount * laneHeight;
   canvas.style.height = `${height}px`;
-  Object.assign(canvas, { width: canvas.clientWidth * devicePixelRatio, height: height * devicePixelRatio });
+  Object.assign(canvas, { width: canvasWidth * devicePixelRatio, height: height * devicePixelRatio });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "11px system-ui, sans-serif";
 
-  const least = (to - from) * 90 / canvas.clientWidth, power = 10 ** Math.floor(Math.log10(least));
+  const least = (to - from) * 90 / canvasWidth, power = 10 ** Math.floor(Math.log10(least));
   const interval = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   for (let time = Math.ceil(from / interval) * interval; time < to; time += interval) {
     pen.fillStyle = "#e4e8ee";
@@ -127,10 +127,11 @@ function drawTimeline(dragEnd) {
   }
   for (const step of chain) drawStep(pen, step, chainTop, chainHeight);
   for (const step of filtered(timed)) drawStep(pen, step, lanesTop + step.lane * laneHeight, laneHeight);
-  if (dragStart !== undefined && dragEnd !== undefined) {
-    pen.fillStyle = "#1f5fa833";
-    pen.fillRect(dragStart, 0, dragEnd - dragStart, height);
-  }
+}
+
+/** @type {(start: number, end: number) => void} The background shows the choice, so that dragging draws no step again. */
+function showDrag(start, end) {
+  canvas.style.background = `linear-gradient(#1f5fa855 0 0) ${Math.min(start, end)}px 0 / ${Math.abs(end - start)}px 100% no-repeat`;
 }
 
 /** @type {(event: MouseEvent) => string} */
@@ -146,6 +147,7 @@ function describeStepAt(event) {
 /** @type {(start: number, end: number) => void} */
 function zoom(start, end) {
   [from, to, dragStart] = [start, Math.max(end, start + 10), undefined];
+  showDrag(0, 0);
   drawTimeline();
 }
 
@@ -153,7 +155,7 @@ canvas.onpointerdown = (/** @type {PointerEvent} */ event) => {
   dragStart = event.offsetX;
   canvas.setPointerCapture(event.pointerId);
 };
-canvas.onpointermove = (/** @type {PointerEvent} */ event) => dragStart === undefined ? showTip(event, describeStepAt(event)) : drawTimeline(event.offsetX);
+canvas.onpointermove = (/** @type {PointerEvent} */ event) => dragStart === undefined ? showTip(event, describeStepAt(event)) : showDrag(dragStart, event.offsetX);
 canvas.onpointerup = (/** @type {PointerEvent} */ event) => {
   const ends = [dragStart ?? event.offsetX, event.offsetX].sort((a, b) => a - b);
   if (ends[1] - ends[0] > 4) zoom(timeAt(ends[0]), timeAt(ends[1]));
