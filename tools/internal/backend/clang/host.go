@@ -15,12 +15,15 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/link/unit"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/elfobj"
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/offload"
+	"github.com/rules-fatbin/rules_fatbin/tools/internal/options"
 )
 
 // CompileHost writes the host object of a source, which names its fatbin by symbol.
 func (d *Driver) CompileHost(h backend.HostCompile) ([]string, error) {
 	all := withArchList(h.Options(), h.Step.GetArchList())
-	header, err := d.fittingHeader(h.Precompiled, all, func() *facts.Preamble { return d.scanPreamble(all, h.Source) })
+	// The host side's header holds only the wrapper, which no later -include can change. Scanning one may take seconds.
+	upToWrapper := all.Where(func(o options.Option) bool { return o.Route != options.Forced || o.Name == "-imacros" })
+	header, err := d.fittingHeader(h.Precompiled, all, func() *facts.Preamble { return d.scanPreamble(upToWrapper, h.Source) })
 	if err != nil {
 		return nil, err
 	}
