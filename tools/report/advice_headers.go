@@ -9,13 +9,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rules-fatbin/rules_fatbin/tools/report/internal/execlog"
 )
 
+// These are rounded down from the benchmark's heavy workload.
 const (
-	// A side whose quickest source takes less has no heavy header.
-	heavyHeader = time.Second
-	// The share of clang's own time that a precompiled header saves. docs/performance.md has the measurements.
-	savedShare = 0.35
+	// Parsing a header takes this many times as long as preprocessing it.
+	parseOverPreprocess = 3
+	// Checking a header and precompiling it cost as much as this many parses.
+	parsesToPrecompile = 4
 )
 
 // advisePrecompiledHeaders finds clang's targets whose sources all start with one header, and are all slow.
@@ -41,24 +44,24 @@ func (b *build) advisePrecompiledHeaders() (all []advice) {
 
 // precompilingGain counts nothing for a target that precompiles already.
 func precompilingGain(steps []*step) (gain time.Duration, sources []string) {
-	sides, seen := map[string][]time.Duration{}, map[string]bool{}
+	// No source can have spent longer on the header than the quickest did.
+	var bounds []time.Duration
+	sides, seen := map[string]int{}, map[string]bool{}
 	for _, s := range steps {
-		if s.usesOwnHeader {
+		switch {
+		case s.usesOwnHeader:
 			return 0, nil
-		}
-		if s.compiler == "clang" && s.kind == codegen && !s.cached && s.source != "" {
-			sides[s.arch], seen[s.source] = append(sides[s.arch], s.duration), true
+		case s.compiler != "clang" || s.cached || s.source == "":
+		case s.kind == codegen:
+			bounds, seen[s.source] = append(bounds, s.duration), true
+			sides[s.arch]++
+		case s.kind == preprocess:
+			packs := slices.DeleteFunc(slices.Clone(s.outputs), func(a execlog.Artifact) bool { return path.Ext(a.Path) != ".pack" })
+			bounds = append(bounds, parseOverPreprocess*s.duration/time.Duration(max(len(packs), 1)))
 		}
 	}
-	for _, times := range sides {
-		// The header cannot take longer than the quickest source, and is still parsed once.
-		if quickest := slices.Min(times); quickest >= heavyHeader && len(seen) > 1 {
-			var total time.Duration
-			for _, each := range times {
-				total += each
-			}
-			gain += min(scaled(total, savedShare), scaled(quickest, float64(len(times)-1)))
-		}
+	for _, count := range sides {
+		gain += time.Duration(count-parsesToPrecompile) * slices.Min(bounds)
 	}
 	return gain, slices.Sorted(maps.Keys(seen))
 }

@@ -78,25 +78,28 @@ func TestAdvisePrecompiledHeader(t *testing.T) {
 	const include = "#include \"gemm.cuh\"\n"
 	for name, c := range map[string]struct {
 		compiler, second, pch string
-		seconds               float64
+		preprocess            float64
 		want                  string
 	}{
-		"one header":          {"clang", include, "", 6, `Set precompiled_header = "gemm.cuh" on //k:gemm. Its 3 sources`},
-		"as people save it":   {"clang", "\ufeff// A note.\r\n/* More * text. */\r\n# include \"k/gemm.cuh\"\r\n", "", 6, "about 6.3 s of the target's 18.0 s"},
-		"the shared wrapper":  {"clang", include, "bazel-out/cfg/bin/cuda/_cuda/shared/pch/host.pch", 6, "precompiled_header"},
-		"its own already":     {"clang", include, "bazel-out/cfg/bin/k/_cuda/gemm/pch/host.pch", 6, ""},
-		"a macro comes first": {"clang", "#define N 2\n" + include, "", 6, ""},
-		"another header":      {"clang", "#include \"other.cuh\"\n", "", 6, ""},
-		"a light header":      {"clang", include, "", 0.5, ""},
-		"nvcc":                {"nvcc", include, "", 6, ""},
+		"one header":          {"clang", include, "", 1.5, `Set precompiled_header = "gemm.cuh" on //k:gemm. Its 8 sources`},
+		"as people save it":   {"clang", "\ufeff// A note.\r\n/* More * text. */\r\n# include \"k/gemm.cuh\"\r\n", "", 1.5, "about 18.0 s of the target's 60.0 s"},
+		"the shared wrapper":  {"clang", include, "bazel-out/cfg/bin/cuda/_cuda/shared/pch/host.pch", 1.5, "precompiled_header"},
+		"its own already":     {"clang", include, "bazel-out/cfg/bin/k/_cuda/gemm/pch/host.pch", 1.5, ""},
+		"a macro comes first": {"clang", "#define N 2\n" + include, "", 1.5, ""},
+		"another header":      {"clang", "#include \"other.cuh\"\n", "", 1.5, ""},
+		"a light header":      {"clang", include, "", 0.1, ""},
+		"nvcc":                {"nvcc", include, "", 1.5, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLog(t, 1)
-			for file, content := range map[string]string{"BUILD": "#", "gemm.cuh": "//", "other.cuh": "//", "0.cu": include, "1.cu": c.second, "2.cu": include} {
+			for file, content := range map[string]string{"BUILD": "#", "gemm.cuh": "//", "other.cuh": "//"} {
 				l.write("k/"+file, content)
 			}
-			for i, seconds := range []float64{6, c.seconds, 6} {
-				l.compile(testSource{target: "//k:gemm", name: fmt.Sprint(i, ".cu"), compiler: c.compiler, codegen: seconds, args: []string{"--threads=2", "--pch=" + c.pch}})
+			for i, content := range append(slices.Repeat([]string{include}, 7), c.second) {
+				source := testSource{target: "//k:gemm", name: fmt.Sprint(i, ".cu"), compiler: c.compiler, codegen: 6, args: []string{"--threads=2", "--pch=" + c.pch}}
+				l.write("k/"+source.name, content)
+				l.run(testAction{mnemonic: preprocess, target: source.target, seconds: c.preprocess, output: source.path("compute_80.pack"), args: []string{"--backend=" + c.compiler}})
+				l.compile(source)
 			}
 			if c.want == "" {
 				expectAdvice(t, l)

@@ -21,6 +21,7 @@ const (
 	deviceLink = "CudaDeviceLink"
 	host       = "CudaHost"
 	plan       = "CudaPlan"
+	preprocess = "CudaPreprocess"
 	translate  = "CudaTranslate"
 )
 
