@@ -1,0 +1,1 @@
+__device__ float Operation(float x) { return 3 * x; }
