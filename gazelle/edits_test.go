@@ -1,6 +1,7 @@
 package gazelle_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -164,5 +165,40 @@ func TestALabelInAnyAttributeKeepsARule(t *testing.T) {
 		w.remove("app/main.cc")
 		wantText(t, w.generate(), "//app:main has no files left. It stays because //u names it")
 		w.expect("//app:main kind cc_binary")
+	}
+}
+
+func TestARuleThatIsTakenOverLosesNothing(t *testing.T) {
+	w := newWorkspace(t, files{
+		"MODULE.bazel": dependingOn("googletest"), "BUILD": "# gazelle:cuda_test_tags gpu\n# gazelle:cuda_visibility //t:__pkg__", "k/k.cuh": "",
+		"t/a_test.cu": "#include <gtest/gtest.h>\n#include \"k/k.cuh\"\nTEST(A, B) { open(\"m.ptx\"); }", "t/m.cu": kernel,
+	})
+	w.generate()
+	w.replace("k/BUILD.bazel", `name = "k",  # generated`, `name = "k",`)
+	w.replace("t/BUILD.bazel", `name = "a_test",  # generated`, `name = "a_test",`)
+	w.replace("t/BUILD.bazel", "data = [", `data = ["in.txt",`)
+	w.write(files{"t/b.cu": `#include "k/k.cuh"`})
+	w.generate()
+	w.expect("//t:a_test deps //k @googletest//:gtest @googletest//:gtest_main", "//t:a_test tags gpu", "//t:a_test data in.txt :m_ptx", "//t deps //k", "//t tags")
+}
+
+func TestAGainedDepStaysWhileItIsNeeded(t *testing.T) {
+	w := newWorkspace(t, files{"a/BUILD": `cc_binary(name = "m", srcs = ["m.cc"])`, "a/m.cc": "int f();\nint main() { f(); }", "b/b.cu": "int f() { return 0; }"})
+	w.generate()
+	w.replace("a/BUILD", "deps = [", `deps = ["@zlib",`)
+	w.generate()
+	w.expect("//a:m deps //b @zlib")
+	w.write(files{"a/m.cc": program})
+	w.generate()
+	w.expect("//a:m deps @zlib")
+}
+
+func TestMappingAKindLaterMovesItsLoad(t *testing.T) {
+	w := newWorkspace(t, files{"d/k.cu": kernel})
+	w.generate()
+	w.write(files{"BUILD": "# gazelle:map_kind cuda_library gpu //:gpu.bzl"})
+	w.generate("-lang=cuda")
+	if content := w.read("d/BUILD.bazel"); !strings.HasPrefix(content, `load("//:gpu.bzl", "gpu")`+"\n\ngpu(") {
+		t.Error(content)
 	}
 }

@@ -206,8 +206,8 @@ func TestAGeneratedRuleStaysWhileAPersonsRuleNamesIt(t *testing.T) {
 	w.expect("//a:mine deps //b", "//b srcs")
 }
 
-// olderWorkspace is the golden tree with the BUILD files that version 0.1.0 wrote for it.
-func olderWorkspace(t *testing.T) workspace {
+// olderWorkspace is the golden tree with the BUILD files that an earlier release wrote for it.
+func olderWorkspace(t *testing.T, olderTree string) workspace {
 	sources := goldenSources(t)
 	maps.DeleteFunc(sources, func(name, _ string) bool {
 		_, err := os.Stat(path.Join(olderTree, "generated", strings.Split(name, "/")[1]))
@@ -220,10 +220,22 @@ func olderWorkspace(t *testing.T) workspace {
 	return w
 }
 
-const olderTree = "testdata/version_0.1.0"
+const firstRelease = "testdata/version_0.1.0"
+
+func TestFilesOfTheFirstReleaseThatMarkedNamesKeepTheirRules(t *testing.T) {
+	w := olderWorkspace(t, "testdata/marked_names")
+	want := w.buildFiles()
+	for name, content := range want {
+		want[name] = strings.ReplaceAll(content, "@cuda//:cuda_headers", "@cuda//:no_cuda_runtime")
+	}
+	w.generate()
+	if diff := cmp.Diff(want, w.buildFiles()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
 
 func TestFilesOfTheFirstReleaseStayAsTheyAre(t *testing.T) {
-	w := olderWorkspace(t)
+	w := olderWorkspace(t, firstRelease)
 	before := w.buildFiles()
 	output := w.generate()
 	if diff := cmp.Diff(before, w.buildFiles()); diff != "" || strings.Count(output, "\n") != 1 || !strings.Contains(output, "d3d11.h") {
@@ -231,9 +243,9 @@ func TestFilesOfTheFirstReleaseStayAsTheyAre(t *testing.T) {
 	}
 }
 
-// The command that the changelog gives is buildozer's "comment name generated".
+// The marks are those that buildozer's "comment name generated" writes.
 func TestFilesOfTheFirstReleaseFollowTheSourcesOnceMarked(t *testing.T) {
-	w := olderWorkspace(t)
+	w := olderWorkspace(t, firstRelease)
 	w.remove("generated/mixed/convert.cpp", "generated/missing/headless.cpp")
 	w.write(files{"generated/missing/d3d11.h": ""})
 	wantText(t, w.generate(), "//generated/mixed:mixed_cc seems stale: it lists convert.cpp")

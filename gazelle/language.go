@@ -43,7 +43,7 @@ import (
 
 func makePlan(root *config.Config, rootFile *rule.File) (*reconcile.Plan, error) {
 	// Most of what planning allocates stays in use, so collecting as often as usual would find little.
-	defer debug.SetGCPercent(debug.SetGCPercent(200))
+	defer debug.SetGCPercent(debug.SetGCPercent(150))
 	t, err := tree.Load(root, rootFile)
 	if err != nil {
 		return nil, err

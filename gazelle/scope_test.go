@@ -43,10 +43,10 @@ func TestAFileInWhichNoRuleIsWrittenStaysAsItIs(t *testing.T) {
 
 func TestALoadGoesBelowTheLicence(t *testing.T) {
 	const licence = "# Copyright 2024 Example Ltd.\n# SPDX-License-Identifier: MIT\n"
-	for _, rest := range []string{"\nexports_files([])", "exports_files([])", `load("@z//:z.bzl", "z")` + "\nz()", "\n# gazelle:map_kind cuda_library gpu //:gpu.bzl"} {
+	for _, rest := range []string{"\nexports_files([])", "exports_files([])", `load("@z//:z.bzl", "z")` + "\nz()", `load("@rules_fatbin//cuda:defs.bzl", "cuda_library")`, "\n# gazelle:map_kind cuda_library gpu //:gpu.bzl"} {
 		w := newWorkspace(t, files{"BUILD": licence + rest, "k.cu": ""})
 		w.generate()
-		if content := w.read("BUILD"); !strings.HasPrefix(content, licence+"\n") || !strings.Contains(content, "cuda:defs.bzl") && !strings.Contains(content, `"gpu")`) {
+		if content := w.read("BUILD"); !strings.HasPrefix(content, licence) || !strings.Contains(content, `"cuda_library")`) && !strings.Contains(content, `"gpu")`) {
 			t.Error(content)
 		}
 		w.remove("k.cu")
@@ -54,6 +54,12 @@ func TestALoadGoesBelowTheLicence(t *testing.T) {
 			t.Error(w.read("BUILD"))
 		}
 	}
+}
+
+func TestKeepStaysWithItsRuleBelowALicence(t *testing.T) {
+	w := newWorkspace(t, files{"BUILD": "# Copyright\n# keep\nexports_files([])", "k.cu": ""})
+	w.generate()
+	wantText(t, w.read("BUILD"), "# Copyright\n\nload(", "# keep\nexports_files")
 }
 
 func TestSubmodules(t *testing.T) {

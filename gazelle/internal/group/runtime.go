@@ -21,7 +21,7 @@ func (s *Set) placeLoads() {
 		}
 	}
 	for _, g := range slices.Clone(s.Groups) {
-		if g.Rule != nil && (g.Rule.Frozen || len(g.Rule.Attrs["data"]) > 0) {
+		if g.Rule != nil && (g.Rule.Frozen || g.Rule.Attrs["data"] != nil && g.Rule.Marked("data") == nil) {
 			continue // whoever wrote it has seen to that
 		}
 		for _, u := range g.Units {

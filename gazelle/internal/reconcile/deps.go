@@ -167,19 +167,30 @@ func (p *Plan) supply(t *Target) {
 			t.hidden = cmp.Or(t.hidden, &symbols.Blocker{Need: dep.Label, Cause: dep.Label + " is needed where it is not visible. Widen its visibility"})
 		}
 	}
-	for _, name := range t.Toolkit.Targets(t.IsCUDA()) {
-		t.gain(Dep{Target: p.target(label.New("cuda", "", name).String())})
-	}
-	for _, h := range t.Outside {
-		if h.Label != label.NoLabel {
-			t.gain(Dep{Target: p.target(h.Label.String()), Given: true})
-		}
-	}
-	if t.IsProgram() && t.Units != nil && t.Units[0].Framework != nil && t.Units[0].Framework.Label != label.NoLabel {
-		h := t.Units[0].Framework
-		t.gain(Dep{Target: p.target(h.Module.MainLabel(h.Label).String()), Given: true})
+	for _, dep := range p.outsideDeps(t) {
+		t.gain(dep)
 	}
 	p.blocked[t] = t.blocker(p.Blocked, p.blocked)
+}
+
+// outsideDeps returns what a target's files need of the toolkit, of well-known modules, and by a directive.
+func (p *Plan) outsideDeps(t *Target) []Dep {
+	deps := p.toolkitDeps(t, t.Toolkit)
+	for _, h := range t.Outside {
+		if h.Label != label.NoLabel {
+			deps = append(deps, Dep{Target: p.target(h.Label.String()), Given: true})
+		}
+	}
+	for _, u := range t.Units {
+		if h := u.Framework; t.IsProgram() && h != nil && h.Label != label.NoLabel {
+			deps = append(deps, Dep{Target: p.target(h.Module.MainLabel(h.Label).String()), Given: true})
+		}
+	}
+	return deps
+}
+
+func (p *Plan) toolkitDeps(t *Target, needs known.Needs) []Dep {
+	return graph.Map(needs.Targets(t.IsCUDA()), func(name string) Dep { return Dep{Target: p.target(label.New("cuda", "", name).String())} })
 }
 
 // blocker returns why a target cannot be built, or nil.
@@ -202,8 +213,12 @@ func (t *Target) IsInScope() bool { return !t.IsFixed() || t.IsCUDA() || t.Dir.S
 
 // mayGain reports whether a dep is any of Gazelle's business. Out of scope, only its own CUDA rules are, and what it gave before.
 func (t *Target) mayGain(dep *Target) bool {
-	return t.IsInScope() || dep.IsCUDA() && !dep.IsFixed() && !dep.unread ||
-		t.Old != nil && slices.Contains(graph.Map(t.Old.Marked("deps"), t.Dir.Absolute), dep.Label)
+	return t.IsInScope() || dep.IsCUDA() && !dep.IsFixed() && !dep.unread || t.gained(dep)
+}
+
+// gained reports whether an earlier run gave the target a dep with the mark.
+func (t *Target) gained(dep *Target) bool {
+	return t.Old != nil && slices.Contains(graph.Map(t.Old.Marked("deps"), t.Dir.Absolute), dep.Label)
 }
 
 func (t *Target) gain(dep Dep) {
@@ -219,6 +234,16 @@ func (t *Target) gain(dep Dep) {
 // complete gives a rule of the user's only those deps that it cannot do without.
 func (p *Plan) complete(t *Target) {
 	r := t.Rule
+	// What it gained before stays for as long as it is needed, even if a newer dep of the user's may now supply the same.
+	needed := p.outsideDeps(t)
+	for _, need := range t.Needs {
+		needed = append(needed, graph.Map(need.From, func(g *group.Group) Dep { return Dep{Target: p.byGroup[g], For: need.File} })...)
+	}
+	for _, dep := range needed {
+		if t.IsEditable() && t.gained(dep.Target) {
+			t.gain(dep)
+		}
+	}
 	mayLinkAnything := r.Partial || r.Attrs["linkopts"] != nil
 	for _, need := range t.Needs {
 		dep := p.byGroup[need.From[0]]
@@ -245,8 +270,8 @@ func (p *Plan) complete(t *Target) {
 			t.Unwritten = append(t.Unwritten, Unwritten{need.File.Path, why})
 		}
 	}
-	for _, name := range p.lackingToolkit(t).Targets(t.IsCUDA()) {
-		t.gain(Dep{Target: p.target(label.New("cuda", "", name).String())})
+	for _, dep := range p.toolkitDeps(t, p.lackingToolkit(t)) {
+		t.gain(dep)
 	}
 	for _, h := range t.Outside {
 		// A directive is an order. A well-known module is a guess, which another repository may make needless.

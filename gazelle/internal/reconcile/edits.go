@@ -173,6 +173,8 @@ func (p *Plan) Edit(t *Target, index Index, blocker *symbols.Blocker) Edit {
 	}
 	if t.Rule == nil && t.UsesCUDA && strings.HasSuffix(t.Kind, "_test") {
 		tags = append(tags, buildfile.Values(buildfile.Mark, t.Setting(func(s *tree.Settings) []string { return s.TestTags })...)...)
+	} else if t.Rule != nil { // it was Gazelle's once
+		tags = append(tags, buildfile.Values(buildfile.Mark, graph.Filter(t.Rule.Marked("tags"), func(tag string) bool { return tag != "manual" })...)...)
 	}
 	if e["tags"] = (buildfile.List{Want: tags}); t.IsFixed() {
 		return e

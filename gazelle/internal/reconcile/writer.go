@@ -36,31 +36,36 @@ func NewWriter(p *Plan) *Writer {
 // Gazelle adds, and one that exists and is yet to be completed, or nil.
 func (w *Writer) WriteFiles(d *tree.Dir, c *config.Config) (created []*rule.Rule, existing *rule.Rule) {
 	w.Updated[d] = true
-	var added, dropped []string
+	var used, dropped []string
 	for _, s := range w.Stale[d] {
 		if s.Deleted {
+			afterHeader(d.File)
 			s.Syntax.Delete()
 			dropped = append(dropped, s.Syntax.Kind())
 		}
 		w.touched[d] = s.Deleted || w.StaleEdit(s).Apply(s.Syntax) || w.touched[d]
 	}
 	for _, t := range w.ByDir[d] {
-		switch r := w.start(t); {
-		case r == nil:
+		r := w.start(t)
+		switch {
+		case r == nil || !t.IsEditable():
+			continue
 		case t.Old == nil:
-			created, added = append(created, r), append(added, t.Kind)
-		case t.Old.Kind != t.Kind:
-			existing, added, dropped = r, append(added, t.Kind), append(dropped, r.Kind())
+			created, used = append(created, r), append(used, t.Kind)
+			continue
+		case t.Old.Kind != t.Kind || r.Kind() == t.Kind && d.MappedKind(t.Kind) != t.Kind:
+			dropped, w.Changed[t] = append(dropped, r.Kind()), true
 			r.SetKind(d.MappedKind(t.Kind))
-		case t.IsEditable():
-			existing = r
+		}
+		if existing = r; t.Rule == nil && r.Kind() == d.MappedKind(t.Kind) {
+			used = append(used, t.Kind)
 		}
 	}
-	for _, kind := range graph.Unique(added) {
-		addLoad(d, c, kind)
-	}
 	if dropped != nil {
-		dropLoads(d.File, slices.DeleteFunc(dropped, func(kind string) bool { return slices.Contains(graph.Map(added, d.MappedKind), kind) }))
+		dropLoads(d.File, dropped)
+	}
+	for _, kind := range graph.Unique(used) {
+		w.touched[d] = addLoad(d, c, kind) || w.touched[d]
 	}
 	return created, existing
 }
@@ -95,15 +100,15 @@ func (w *Writer) WriteAttributes(index Index, blockers map[*Target]*symbols.Bloc
 		others := slices.ContainsFunc(slices.Collect(maps.Keys(d.Config.Exts)), func(key string) bool {
 			return !strings.HasPrefix(key, "_") && (len(d.Config.Langs) == 0 || slices.Contains(d.Config.Langs, key))
 		})
-		if d.File != nil && !w.touched[d] && !others {
+		if d.File != nil && !w.touched[d] && !others && len(d.Config.KindMap) == 0 {
 			d.File.Content = d.File.Format()
 		}
 	}
 }
 
-// addLoad loads a kind in the one file that has gained it. Gazelle would do so in every file that uses the kind, and
+// addLoad loads a kind in a file that has a rule of Gazelle's. Gazelle would do so in every file that uses the kind, and
 // above the first comment.
-func addLoad(d *tree.Dir, c *config.Config, kind string) {
+func addLoad(d *tree.Dir, c *config.Config, kind string) (added bool) {
 	apparent := c.ModuleToApparentName
 	from := "@" + cmp.Or(apparent("rules_fatbin"), apparent("rules_cuda"), "rules_fatbin") + "//cuda:defs.bzl" // they may override that module
 	if !slices.Contains(tree.CUDAKinds, kind) {
@@ -130,24 +135,32 @@ func addLoad(d *tree.Dir, c *config.Config, kind string) {
 			i = len(d.File.Loads) - 1
 		}
 		d.File.Loads[i].Add(name)
+		return true
 	}
+	return false
 }
 
-var licence = regexp.MustCompile(`(?i)copyright|licen[sc]e`)
+var headerText = regexp.MustCompile(`(?i)copyright|licen[sc]e|gazelle:`)
 
-// afterHeader returns the index of the first statement. A licence that is attached to it becomes a block of its own.
+// afterHeader returns the index of the first statement. A licence or directive that is attached to it becomes a block
+// of its own, so that it stays on top and outlives the statement.
 func afterHeader(f *rule.File) (index int) {
 	f.Sync()
 	for ; index < len(f.File.Stmt); index++ {
 		switch statement := f.File.Stmt[index].(type) {
 		case *build.CommentBlock, *build.StringExpr:
 		default:
-			comments := statement.Comment()
-			if !slices.ContainsFunc(comments.Before, func(c build.Comment) bool { return licence.MatchString(c.Token) }) {
+			comments, end := statement.Comment(), 0
+			for i, c := range comments.Before {
+				if headerText.MatchString(c.Token) {
+					end = i + 1
+				}
+			}
+			if end == 0 || rule.ShouldKeep(&build.CommentBlock{Comments: build.Comments{Before: comments.Before[:end:end]}}) {
 				return index
 			}
-			f.File.Stmt = slices.Insert(f.File.Stmt, index, build.Expr(&build.CommentBlock{Comments: build.Comments{After: comments.Before}}))
-			comments.Before = nil
+			f.File.Stmt = slices.Insert(f.File.Stmt, index, build.Expr(&build.CommentBlock{Comments: build.Comments{After: comments.Before[:end:end]}}))
+			comments.Before = comments.Before[end:]
 			f.Sync()
 		}
 	}
@@ -156,7 +169,7 @@ func afterHeader(f *rule.File) (index int) {
 
 // dropLoads removes the loads of those of the kinds that nothing uses any more.
 func dropLoads(f *rule.File, kinds []string) {
-	f.Sync()
+	afterHeader(f)
 	for _, statement := range f.File.Stmt {
 		build.Walk(statement, func(e build.Expr, _ []build.Expr) {
 			if _, isLoad := statement.(*build.LoadStmt); !isLoad {
@@ -171,6 +184,7 @@ func dropLoads(f *rule.File, kinds []string) {
 			}
 		}
 	}
+	f.Sync()
 }
 
 // Offer returns the library that has a header, by its path or as the toolkit's, or "".

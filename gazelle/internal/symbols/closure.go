@@ -54,15 +54,12 @@ func (c *closure) compiles(f *tree.File, branch scan.Branch) bool {
 
 // visible returns the entries, which are sorted by path, that the unit gets from other files. When hundreds of
 // headers have a name such as run, it is quicker to look through the unit's includes, if those are fewer.
-func (c *closure) visible(entries []entry) (found []entry) {
+func (c *closure) visible(entries []entry) []entry {
 	const few = 8
 	for len(entries) > few && len(c.found) < len(entries) && c.expand() {
 	}
 	if len(entries) > few && len(c.found) < len(entries) {
-		for _, v := range c.found[1:] {
-			found = append(found, entriesOf(entries, v.File)...)
-		}
-		entries, found = graph.Unique(found), nil
+		entries = graph.Unique(graph.Map(c.found, func(v *includes.View) []entry { return entriesOf(entries, v.File) })...)
 	}
 	return graph.Filter(entries, func(e entry) bool { return e.file != c.found[0].File && c.compiles(e.file, e.Branch) })
 }

@@ -111,7 +111,7 @@ func (d *Dir) MappedKind(kind string) string {
 	return kind
 }
 
-// followed are the attributes in which a marked value is worked out afresh in every run, also in a rule of the user's.
+// followed are the attributes in which a marked value is worked out afresh in every run.
 var followed = []string{"deps", "data", "defines", "local_defines", "copts", "host_copts", "linkopts", "tags", "visibility"}
 
 func (d *Dir) readRules(reader *calls.Reader) {
@@ -127,6 +127,9 @@ func (d *Dir) readRules(reader *calls.Reader) {
 	direct := map[string]*Rule{}
 	for _, c := range made {
 		r := &Rule{Dir: d, Kind: d.Kind(c.Kind), Attrs: c.Attrs}
+		if r.Kind == "package" {
+			d.defaults = r.Attrs
+		}
 		if r.Name, d.Rules = r.Value("name"), append(d.Rules, r); r.Name == "" {
 			continue
 		}
@@ -161,7 +164,7 @@ func (r *Rule) judge() {
 	}
 	r.Ours = buildfile.IsMarked(r.Syntax, "name") && !r.isCC() && !r.isCopy()
 	for _, attr := range followed {
-		if marked := r.Marked(attr); marked != nil {
+		if marked := r.Marked(attr); marked != nil && (r.Ours || attr != "visibility") {
 			r.Attrs[attr] = graph.Filter(r.Attrs[attr], func(value string) bool { return !slices.Contains(marked, value) })
 		}
 	}
@@ -262,10 +265,7 @@ func (d *Dir) RuleAt(text string) *Rule {
 
 // Default returns an attribute of the package's call of package().
 func (d *Dir) Default(attr string) []string {
-	if i := slices.IndexFunc(d.Rules, func(r *Rule) bool { return r.Kind == "package" }); i >= 0 {
-		return d.Rules[i].Attrs[attr]
-	}
-	return nil
+	return d.defaults[attr]
 }
 
 var plainKind = regexp.MustCompile(`^(cc_(library|binary|test|import|(shared|static|proto|grpc)_library|toolchain\w*)|` +

@@ -61,6 +61,7 @@ type Dir struct {
 
 	tree     *Tree
 	named    map[string]*Rule
+	defaults map[string][]string
 	enclosed bool // a BUILD file above names a file here, so a BUILD file here would break it
 }
 
