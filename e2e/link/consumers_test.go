@@ -85,6 +85,9 @@ func TestEveryConsumerLinks(t *testing.T) {
 					"-Wl,-u,Idle,--start-group", build.File(t, "//consumers/static:"+producer.label),
 				}, beside, []string{"-Wl,--end-group"})...)
 				expect(t, filepath.Join(dir, "program"))
+				if producer.label == "rdc" && linker != "bfd" {
+					expectOutOfTheWay(t, pair, filepath.Join(dir, "program"), "_Z3Topv")
+				}
 			})
 		}
 	}

@@ -41,7 +41,7 @@ func TestPackages(t *testing.T) {
 }
 
 // expectOutOfTheWay wants all device code before or after all that must lie within 2 GB, and read-only.
-func expectOutOfTheWay(t *testing.T, pair harness.Pair, path string) {
+func expectOutOfTheWay(t *testing.T, pair harness.Pair, path, kernel string) {
 	t.Helper()
 	file, err := elf.Open(path)
 	if err != nil {
@@ -66,7 +66,7 @@ func expectOutOfTheWay(t *testing.T, pair harness.Pair, path string) {
 		}
 	}
 	harness.ExpectEqual(t, "sections of "+path, slices.Sorted(slices.Values(found)), []string{".nv_fatbin", "__nv_relfatbin"})
-	harness.ExpectText(t, harness.Exec(t, "", filepath.Join(pair.Toolkit(t), "bin/cuobjdump"), "-sass", path), "Function : _Z4FillIiEvPT_")
+	harness.ExpectText(t, harness.Exec(t, "", filepath.Join(pair.Toolkit(t), "bin/cuobjdump"), "-sass", path), "Function : "+kernel)
 }
 
 func TestDeviceCodeIsOutOfTheWay(t *testing.T) {
@@ -76,7 +76,7 @@ func TestDeviceCodeIsOutOfTheWay(t *testing.T) {
 			labels := []string{"//shipping:app", "//shipping:bfd", "//shipping:bfd_shared"}
 			build := bazel.Build(t, labels...)
 			for _, label := range labels {
-				expectOutOfTheWay(t, pair, build.File(t, label))
+				expectOutOfTheWay(t, pair, build.File(t, label), "_Z4FillIiEvPT_")
 			}
 			shape{"//shipping:bfd", []string{"Whole", "Top"}, 2}.expect(t, build.Record(t, "//shipping:bfd"), "sm_80")
 		})

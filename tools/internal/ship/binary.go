@@ -29,7 +29,7 @@ func readLinkage(name string) (*linkage, error) {
 	defer opened.Close()
 	file, err := elf.NewFile(opened)
 	if err != nil || file.Class != elf.ELFCLASS64 || file.Machine == elf.EM_CUDA || file.Type != elf.ET_DYN && file.Type != elf.ET_EXEC {
-		return nil, nil //nolint:nilerr // It is data.
+		return nil, nil // It is data.
 	}
 	flags, err := file.DynValue(elf.DT_FLAGS_1)
 	values := map[elf.DynTag][]string{}
