@@ -12,7 +12,7 @@
 
 int main(int, char** argv) {
   const std::vector<float> values = RandomFloats(128, 1);
-  const std::string arch = ArchOption(), size = "-DBLOCK_SIZE=" + std::to_string(values.size());
+  const std::string arch = ArchOption(argv), size = "-DBLOCK_SIZE=" + std::to_string(values.size());
   std::vector<const char*> options(kPrefixSum.options, kPrefixSum.options + kPrefixSum.num_options);
   options.insert(options.end(), {arch.c_str(), size.c_str()});
 

@@ -14,7 +14,7 @@
 int main(int, char** argv) {
   const bool is_ptx = std::strstr(reinterpret_cast<const char*>(kApply), ".version") != nullptr;
   const nvJitLinkInputType kind = is_ptx ? NVJITLINK_INPUT_PTX : NVJITLINK_INPUT_LTOIR;
-  const std::string arch = ArchOption();
+  const std::string arch = ArchOption(argv);
   const char* options[] = {arch.c_str(), "-lto"};
 
   nvJitLinkHandle link = nullptr;

@@ -4,7 +4,8 @@
 
 #include "common/gpu.h"
 
-std::string ArchOption() {
+std::string ArchOption(char** argv) {
+  if (!argv[1]) SkipWithoutGpu();
   cudaDeviceProp gpu;
   return "-arch=sm_" + std::to_string(cudaGetDeviceProperties(&gpu, 0) == cudaSuccess ? gpu.major * 10 + gpu.minor : 80);
 }
