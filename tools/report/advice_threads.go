@@ -9,7 +9,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/tools/internal/object/fatbin"
 )
 
-// The share of a step that threads do not shorten. docs/performance.md has the measurements.
+// The share of a step that threads do not shorten. On a source of 64 kernels, that is what nvcc spends parsing.
 const serialShare = 0.2
 
 func canUseThreads(s *step) bool {

@@ -18,7 +18,7 @@ _PERCENT = {
     "CudaParseHeader": 100,
     "CudaPrecompile": 100,
     "CudaTrace": 100,
-    "CudaTranslate": 75,
+    "CudaTranslate": 100,
 }
 _OTHER_PERCENT = 25
 
