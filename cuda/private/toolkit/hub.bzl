@@ -11,6 +11,8 @@ load(":spellings.bzl", "VERSION_SPELLINGS")
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["spellings.bzl"])
+
 hub_targets(name = "core_headers", toolkits = {toolkits}, spellings = VERSION_SPELLINGS, problem = {problem})
 
 {found}
