@@ -142,9 +142,9 @@ func (c *converter) toolkitLabels(needs known.Needs, isCUDA bool, linked []strin
 	for _, name := range needs.Targets(isCUDA) {
 		label := "@cuda//:" + name
 		switch name {
-		case "cuda_runtime", "cuda_headers":
+		case "cuda_runtime", "no_cuda_runtime":
 			if label = c.rulesLabel("//cuda:runtime"); c.HasLinks && !slices.Contains(linked, label) {
-				label = "@cuda//:cuda_headers"
+				label = "@cuda//:no_cuda_runtime"
 			}
 		case "thrust", "cub", "libcudacxx", "profiler_api":
 		default:
