@@ -31,11 +31,18 @@ _ALL_CORES = 1024
 def _asked(ctx, name):
     """Returns the attribute and the flag. Both are 0 where they are not set, or the rule lacks them."""
     flag = getattr(ctx.attr, "_" + name, None)
-    values = [getattr(ctx.attr, name, 0), flag[BuildSettingInfo].value if flag else 0]
-    for where, value in zip([name, "--@rules_fatbin//cuda:" + name], values):
-        if value < 0:
-            refuse(ctx, "{} is {}. Give a positive number.".format(where, value))
-    return values
+    return [getattr(ctx.attr, name, 0), flag[BuildSettingInfo].value if flag else 0]
+
+def check_resources(ctx):
+    """Refuses a negative amount of memory or number of threads.
+
+    Args:
+      ctx: The rule's context.
+    """
+    for name in ["compile_memory_mb", "compile_threads"]:
+        for where, value in zip([name, "--@rules_fatbin//cuda:" + name], _asked(ctx, name)):
+            if value < 0:
+                refuse(ctx, "{} is {}. Give a positive number.".format(where, value))
 
 def _split_compile(lists, tool):
     """Returns the count of the last --split-compile that reaches the tool, or None."""

@@ -8,6 +8,7 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//cuda/private:features.bzl", "ARCH_ALL", "ARCH_ALL_MAJOR", "ARCH_NATIVE", "is_on")
 load("//cuda/private:labels.bzl", "refuse")
+load("//cuda/private/actions:resources.bzl", "check_resources")
 load("//cuda/private/archs:front_ends.bzl", "apply_include_ptx", "parse_archs", "with_lto")
 load("//cuda/private/archs:supported.bzl", "check_pattern", "narrow")
 load(":spec.bzl", "new_spec")
@@ -117,6 +118,7 @@ def target_options(ctx, spec, toolchain, host):
       an `lto_` arch implies; `lists`, a dict from the name of a list of options to its words;
       `inputs`, the Files that those may name; and `links_openmp`.
     """
+    check_resources(ctx)
     asked, lists = front_ends_of(ctx, spec, toolchain), _lists(ctx, spec, toolchain, host)
     return struct(
         asked = asked,
