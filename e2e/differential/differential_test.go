@@ -18,13 +18,14 @@ import (
 // An outcome is what became of a program: an error, or all the rest.
 type outcome struct {
 	Error, Output    string
-	PTX              []string
+	PTX, Variables   []string
 	Registered, Used []string
 }
 
 var (
 	// moduleID matches the names into which nvcc puts its id of a source, which is not the builder's.
-	moduleID = regexp.MustCompile(`\d+_(GLOBAL__N_|INTERNAL)_[0-9a-f]+_(\d+_)?s\d_cu(_[0-9a-f]{8}|_main|__Z1KPiPf)?(_\d+(_|\b))?`)
+	moduleID       = regexp.MustCompile(`\d+_(GLOBAL__N_|INTERNAL)_[0-9a-f]+_(\d+_)?s\d_cu(_[0-9a-f]{8}|_main|__Z1KPiPf)?(_\d+(_|\b))?`)
+	moduleVariable = regexp.MustCompile(`^(\.visible |\.weak )?\.(const|global) `)
 	// firstError leaves out the file, whose spelling depends on how it was forced in.
 	firstError = regexp.MustCompile(`(?:\(\d+\)|:\d+:\d+): (?:fatal )?error.*`)
 )
@@ -39,7 +40,10 @@ func observe(t *testing.T, pair harness.Pair, dir string, objects []string, fail
 	recording, plain := pair.Record(t, program), func(text string) string { return moduleID.ReplaceAllString(text, "ID") }
 	result := outcome{Output: recording.Output}
 	for line := range strings.Lines(harness.Exec(t, dir, pair.Toolkit(t)+"/bin/cuobjdump", "--dump-ptx", program)) {
-		if !strings.HasPrefix(line, "identifier = ") {
+		// clang writes the variables that host code uses in another order each time that it runs.
+		if moduleVariable.MatchString(line) {
+			result.Variables = append(result.Variables, plain(line))
+		} else if !strings.HasPrefix(line, "identifier = ") {
 			result.PTX = append(result.PTX, plain(line))
 		}
 	}
@@ -47,6 +51,7 @@ func observe(t *testing.T, pair harness.Pair, dir string, objects []string, fail
 		result.Registered = append(result.Registered, plain(fmt.Sprint(symbol)))
 	}
 	slices.Sort(result.Registered)
+	slices.Sort(result.Variables)
 	result.Used = []string{plain(fmt.Sprint(recording.Launches)), plain(fmt.Sprint(recording.Uses))}
 	if len(result.Registered) == 0 || !slices.ContainsFunc(result.PTX, func(line string) bool { return strings.Contains(line, ".entry") }) {
 		t.Fatalf("%s has no kernel to compare", program)

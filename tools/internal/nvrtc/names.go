@@ -33,7 +33,7 @@ type collector struct {
 	found, names, inodes map[string]string
 	// rewritten has the references that the files' texts hold.
 	rewritten map[use]bool
-	headers map[string][]byte
+	headers   map[string][]byte
 }
 
 // Collect returns the program for a source, given the directories that NVRTC searched, its other options, and the inclusions that it carried out.
