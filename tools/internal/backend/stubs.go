@@ -19,8 +19,8 @@ func (h HostCompile) KeepOwnStubs(e *elfobj.Editor, stubs []elfobj.Symbol) {
 		suffix = ".own"
 	}
 	for _, stub := range stubs {
-		isShared := elf.ST_BIND(stub.Info) == elf.STB_WEAK && !(h.Step.GetRelocatable() && elf.ST_VISIBILITY(stub.Other) == elf.STV_HIDDEN)
-		if isShared && !h.Step.GetSharesStubs() {
+		isOwnAlready := h.Step.GetRelocatable() && elf.ST_VISIBILITY(stub.Other) == elf.STV_HIDDEN
+		if elf.ST_BIND(stub.Info) == elf.STB_WEAK && !isOwnAlready && !h.Step.GetSharesStubs() {
 			e.Privatize(stub, stub.Name+suffix)
 		}
 	}
