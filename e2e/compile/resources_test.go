@@ -33,7 +33,7 @@ var splitCommand = regexp.MustCompile(`(?m)^\S+/(\w+) .* -split-compile 8$`)
 
 func TestOutputsDoNotDependOnTheNumberOfThreads(t *testing.T) {
 	for pair, wantSplit := range map[harness.Pair]map[string]int{
-		harness.NVCC13:        {"cicc": 2, "ptxas": 2, "nvlink": 1},
+		harness.NVCC13:        {"cicc": 1, "ptxas": 2, "nvlink": 1},
 		harness.Clang22CUDA13: {"ptxas": 3},
 	} {
 		t.Run(pair.String(), func(t *testing.T) {

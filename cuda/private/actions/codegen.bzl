@@ -1,11 +1,16 @@
 """CudaCodegen: compiles one preprocessed source for one virtual arch. CudaTrace times that."""
 
+load("//cuda/private/archs:names.bzl", "number_of")
 load(":files.bzl", "add_source", "declare_for")
 load(":messages.bzl", "hold_messages", "message_files")
 load(":resources.bzl", "threads_for")
 load(":run.bzl", "add_precompiled", "add_tools", "builder_args", "run_builder")
 
 visibility("//cuda/...")
+
+def _is_steady_with_threads(compilation, front):
+    # IR would record the count of threads. From compute_100, nvcc 13.0 with threads writes other PTX from run to run.
+    return not front.lto and not compilation.optix_ir and number_of(front.virtual) < 100
 
 def _compiler_args(ctx, compilation, source, front, *, preprocessed, inputs, host):
     """Returns the Args and the inputs that every run of the compiler has."""
@@ -36,8 +41,7 @@ def _codegen(ctx, compilation, source, front, *, ir_suffix, more_outputs, splits
         outputs = outputs.values() + message_files(messages),
         host = compiler["host"],
         mappable = compilation.mappable,
-        # IR would record the count of threads, and is optimised later anyway.
-        threads = threads_for(ctx, compilation.options, "cicc", adds_option = not front.lto and not compilation.optix_ir) if splits else 1,
+        threads = threads_for(ctx, compilation.options, "cicc", adds_option = _is_steady_with_threads(compilation, front)) if splits else 1,
     )
     return outputs, messages
 
