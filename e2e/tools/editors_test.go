@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
@@ -25,8 +26,7 @@ func newEditor(t *testing.T) editor {
 	e := editor{workspace.Bazel(harness.NVCC13), filepath.Join(dir, "compdb"), workspace.Path("editors/bazel")}
 	// This flag lets Go's standard library come from the cache that the checkout's own tests fill.
 	e.bazel.Run(t, "run", "--@@rules_go+//go/config:pure", "--script_path="+e.compdb, "@rules_fatbin//tools/compdb")
-	workspace.Write(t, "editors/bazel", fmt.Sprintf("#!/bin/sh\nexec '%s/tools/dev' bazel '--output_base=%s' --max_idle_secs=900 \"$@\"\n",
-		harness.Checkout(), workspace.OutputBase))
+	workspace.Write(t, "editors/bazel", "#!/bin/sh\nexec '"+strings.Join(workspace.BazelCommand(), "' '")+"' \"$@\"\n")
 	harness.Exec(t, dir, "chmod", "+x", e.wrapper)
 	return e
 }

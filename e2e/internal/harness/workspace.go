@@ -7,7 +7,7 @@
 //
 // If RULES_FATBIN_E2E_DIR names a directory outside the checkout, the shared workspace, its output base and its
 // server are kept there, and each Go package starts by writing the workspace's files afresh. `tools/dev test`
-// sets it to a temporary directory. To iterate quickly, set it yourself, and the next run finds a warm server.
+// uses temporary ones. To iterate quickly on some tests, set it yourself, and the next run finds a warm server.
 package harness
 
 import (
@@ -127,12 +127,21 @@ func (w *Workspace) remove() error {
 	return os.RemoveAll(w.root)
 }
 
-// This ends the server of a test run that was killed before it could clean up.
-const idleLimit = "--max_idle_secs=900"
+// BazelCommand gives the words that start Bazel for this workspace. Other startup options would restart its server.
+func (w *Workspace) BazelCommand() []string {
+	return []string{
+		devTool(), "bazel", "--output_base=" + w.OutputBase,
+		// This ends the server of a test run that was killed before it could clean up.
+		"--max_idle_secs=900",
+		// A test's server stops before the JVM's optimising compiler has earned the CPU time that it takes.
+		"--host_jvm_args=-XX:TieredStopAtLevel=1",
+	}
+}
 
 func (w *Workspace) command(args ...string) *exec.Cmd {
 	w.used = true
-	cmd := exec.Command(devTool(), append([]string{"bazel", "--output_base=" + w.OutputBase, idleLimit}, args...)...)
+	words := append(w.BazelCommand(), args...)
+	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir = w.Dir
 	cmd.Env = cmd.Environ()
 	if w.BazelVersion != "" {

@@ -19,20 +19,35 @@ if (($# == 0)); then
   TEST_TOOLKITS=$toolkits TEST_CLANGS=$clangs dev_bazel "$checkout" test //...
 fi
 
-# The Go packages share one workspace and one server, which the harness keeps in this directory.
-remove_e2e_dir() {
-  local dir=$RULES_FATBIN_E2E_DIR
-  if [[ -d $dir/e2e-output ]]; then
-    dev_bazel "$dir/e2e-workspace" --output_base="$dir/e2e-output" clean --expunge --ui_event_filters=-info
-  fi
-  rm -rf "$dir"
+# run_e2e DIR GO_TEST_ARGS... runs packages in turn, since they share the workspace and the server in DIR.
+# Go's cache of results cannot see the rules that Bazel reads.
+run_e2e() { RULES_FATBIN_E2E_DIR=$1 go test -count=1 -timeout=60m -p=1 "${@:2}"; }
+
+# One server leaves a core idle much of the time, so two halves of about equal length run side by side.
+run_halves() {
+  local first_half='/e2e/(compile|link|jit|monorepo)$' first second status=0
+  mapfile -t first < <(go list ./e2e/... | grep -E "$first_half")
+  mapfile -t second < <(go list ./e2e/... | grep -vE "$first_half")
+  run_e2e "$workspaces/first" "${first[@]}" &
+  run_e2e "$workspaces/second" "${second[@]}" || status=$?
+  wait $! && return "$status"
 }
-if [[ -z ${RULES_FATBIN_E2E_DIR:-} ]]; then
-  RULES_FATBIN_E2E_DIR=$(mktemp -d -t rules_fatbin-e2e.XXXXXX)
-  export RULES_FATBIN_E2E_DIR
-  trap remove_e2e_dir EXIT
-fi
+
+remove_workspaces() {
+  local dir
+  for dir in "$workspaces"/*; do
+    if [[ -d $dir/e2e-output ]]; then
+      dev_bazel "$dir/e2e-workspace" --output_base="$dir/e2e-output" clean --expunge --ui_event_filters=-info
+    fi
+  done
+  rm -rf "$workspaces"
+}
+workspaces=$(mktemp -d -t rules_fatbin-e2e.XXXXXX)
+trap remove_workspaces EXIT
 
 say "test: end to end. This takes minutes; to follow it, run: tools/dev test -v"
-# Go's cache of results cannot see the rules that Bazel reads. The packages must take turns in the workspace.
-go test -count=1 -timeout=60m -p=1 ./e2e/... "$@"
+if (($# > 0)); then
+  run_e2e "${RULES_FATBIN_E2E_DIR:-$workspaces/only}" ./e2e/... "$@"
+else
+  run_halves
+fi
