@@ -27,6 +27,14 @@ func TestALicenceNamedAfterItsSourceIsNotCompiled(t *testing.T) {
 	w.expect("//d srcs k.cu")
 }
 
+func TestBuildFileWithCarriageReturnsAloneIsAnError(t *testing.T) {
+	w := newWorkspace(t, files{"a/a.cc": program, "a/BUILD": "# Ours.\r# gazelle:cuda_scope cuda\r"})
+	output, ok := w.try()
+	if wantText(t, output, "a/BUILD: its lines end in a carriage return alone"); ok {
+		t.Errorf("Gazelle succeeded:\n%s", w.dump())
+	}
+}
+
 func TestBadDirectiveIsAnErrorAndNothingIsWritten(t *testing.T) {
 	for directive, advice := range map[string]string{
 		"cuda_group unit":                   "one of directory, pair, subtree",

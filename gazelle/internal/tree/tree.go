@@ -6,8 +6,10 @@
 package tree
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -122,6 +124,10 @@ func (t *Tree) loadDir(d *Dir, file *rule.File, submodules []string) error {
 	d.File = cmp.Or(file, d.File)
 	d.tree, t.Dirs, t.dirs[d.Path] = t, append(t.Dirs, d), d
 	var errs []error
+	// Bazel and Gazelle end a comment only at \n, so such a file's first comment hides all the rest.
+	if d.File != nil && bytes.Contains(d.File.Content, []byte("\r")) && !bytes.Contains(d.File.Content, []byte("\n")) {
+		errs = append(errs, fmt.Errorf("%s: its lines end in a carriage return alone; save it with LF or CRLF", d.FilePath()))
+	}
 	if d.File != nil && len(d.File.Directives) > 0 {
 		if d.Parent != nil {
 			// Gazelle configures a directory only when its walk gets there.
