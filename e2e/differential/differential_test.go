@@ -112,6 +112,7 @@ func TestKnownTraps(t *testing.T) {
 	}{
 		{harness.Clang22CUDA13, forced, 1, false, "inline variable, dot dot, aliasing, wrapping"},
 		{harness.Clang22CUDA13, precompiled, 1, false, "static variable, constant variable, inline variable, variable template"},
+		{harness.Clang22CUDA13, precompiled, 1, false, "inline variable"},
 		{harness.Clang22CUDA13, precompiled, 1, true, "probe, counter, lambdas, file names, contraction, open pack"},
 		{harness.Clang22CUDA13, precompiled, 1, false, "open push_macro"},
 		{harness.Clang22CUDA13, precompiled, 1, true, "host variable"},

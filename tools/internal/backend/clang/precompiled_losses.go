@@ -39,10 +39,13 @@ func (d *Driver) findLosses(all options.List, macros map[string]bool) (doubtful 
 	if loss := lostState(plain, macros); loss != "" {
 		return nil, loss, nil
 	}
+	// This cannot serve for the first probe too: it writes each variable before clang has seen host code use it.
 	// clang counts each function that it writes, and leaves those that are not meant for this side out of the coverage map.
 	whole, err := d.probe(nil, flags, []string{
 		"-w", "-Xclang", "-femit-all-decls", "-Xclang", "-fprofile-instrument=clang", "-Xclang", "-fcoverage-mapping",
 		"-Xclang", "-dump-coverage-mapping", "-mllvm", "-system-headers-coverage",
+		// Mapping the comments would take nearly as long as all the rest.
+		"-mllvm", "-emptyline-comment-coverage=false",
 	})
 	if err != nil {
 		return nil, "clang cannot write device code for all of its functions", unlessReported(err)
