@@ -60,7 +60,7 @@ func observe(t *testing.T, pair harness.Pair, dir string, objects []string, fail
 }
 
 // compilePlainly does what build.compile does, as a user of the compiler would.
-func compilePlainly(t *testing.T, pair harness.Pair, dir string, target target, source string) (objects []string, failure string) {
+func compilePlainly(t *testing.T, pair harness.Pair, dir string, target target, phase, source string) (objects []string, failure string) {
 	t.Helper()
 	args := slices.Concat([]string{target.standard, "-I."}, target.bazelCopts, target.copts)
 	if target.delivery != included {
@@ -75,7 +75,7 @@ func compilePlainly(t *testing.T, pair harness.Pair, dir string, target target, 
 		args = slices.Concat(args, each("--offload-arch=sm_", target.archs...), []string{"--cuda-include-ptx=all", "-Xarch_device", "-O3"})
 	}
 	object := "out/" + strings.TrimPrefix(source, "p/") + ".plain.o"
-	if messages, status := harness.Execute(t, pair.DriverCommand(t, dir, append(args, "-fPIC", "-c", source, "-o", object)...)); status != 0 {
+	if messages, status := harness.Execute(t, pair.DriverCommand(t, dir, append(args, "-fPIC", phase, source, "-o", object)...)); status != 0 {
 		return nil, messages
 	}
 	return []string{object}, ""
@@ -88,10 +88,16 @@ func compare(t *testing.T, r *rig, target target) bool {
 	isPrecompiled := r.pair.Compiler == "clang" && target.delivery == precompiled && !strings.Contains(b.printed, "not precompiled")
 	t.Logf("precompiled: %t", isPrecompiled)
 	for _, source := range target.sources {
-		objects, failure := compilePlainly(t, r.pair, b.root, target, source)
+		objects, failure := compilePlainly(t, r.pair, b.root, target, "-c", source)
 		want := observe(t, r.pair, b.root, objects, failure)
 		objects, failure = b.compile(source)
-		harness.ExpectEqual(t, source, observe(t, r.pair, b.root, objects, failure), want)
+		got := observe(t, r.pair, b.root, objects, failure)
+		// Where both sides have an error, nvcc 12 stops at the host's, and the builder at the device's.
+		if r.pair.Compiler == "nvcc" && want.Error != "" && got.Error != want.Error {
+			_, failure = compilePlainly(t, r.pair, b.root, target, "-fatbin", source)
+			want.Error = cmp.Or(firstError.FindString(failure), want.Error)
+		}
+		harness.ExpectEqual(t, source, got, want)
 		t.Logf("%s: %s", source, cmp.Or(want.Error, "valid"))
 	}
 	if t.Failed() {
