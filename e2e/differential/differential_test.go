@@ -93,7 +93,7 @@ func compare(t *testing.T, r *rig, target target) bool {
 		objects, failure = b.compile(source)
 		got := observe(t, r.pair, b.root, objects, failure)
 		// Where both sides have an error, nvcc 12 stops at the host's, and the builder at the device's.
-		if r.pair.Compiler == "nvcc" && want.Error != "" && got.Error != want.Error {
+		if r.pair == harness.NVCC12 && want.Error != "" && got.Error != want.Error {
 			_, failure = compilePlainly(t, r.pair, b.root, target, "-fatbin", source)
 			want.Error = cmp.Or(firstError.FindString(failure), want.Error)
 		}
