@@ -53,8 +53,9 @@ func TestRDCIsInferredExactly(t *testing.T) {
 			"static __device__ int f();\n" + kernel + "{ f(); }\nstatic __device__ int f() { return 1; }", false},
 		"defined later in the header": {"struct V { __device__ int f(); };\ninline __device__ int V::f() { return 0; }", kernel + "{ V().f(); }",
 			"__global__ void other() { V().f(); }", false},
-		"call that is compiled out": {"__device__ int f();", "__device__ int f() { return 0; }", kernel + "{\n#ifdef OFF\nf();\n#endif\n}", false},
-		"launch in a comment":       {"", "", kernel + "{ /* k<<<1, 1>>>(x); */ printf(\"<<<\"); }", false},
+		"call that is compiled out":                   {"__device__ int f();", "__device__ int f() { return 0; }", kernel + "{\n#ifdef OFF\nf();\n#endif\n}", false},
+		"a macro that writes a kernel and its launch": {"#define OP(n) __global__ void n##_k() {} void n() { n##_k<<<1, 1>>>(); }", "OP(a)", "OP(b);", false},
+		"launch in a comment":                         {"", "", kernel + "{ /* k<<<1, 1>>>(x); */ printf(\"<<<\"); }", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

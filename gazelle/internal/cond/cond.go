@@ -32,10 +32,9 @@ type Macro struct {
 	Defined bool
 	// Doubt covers whether the macro is defined at all. One that is surely defined, to an unknown value,
 	// has UnknownValue as its Text.
-	Doubt    Doubt
-	Text     string
-	Function bool
-	Params   string // separated by commas, so that macros can be compared
+	Doubt  Doubt
+	Text   string
+	Params string // with its parentheses; empty unless the macro is function-like
 }
 
 // UnknownValue is a replacement that evaluates to an Unknown value.
@@ -149,12 +148,12 @@ func (e *expander) replace(name string, args [][]string, expanding []string) {
 	switch {
 	case m.Doubt != Certain:
 		e.emit(false, m.Doubt)
-	case args != nil && !m.Function:
+	case args != nil && m.Params == "":
 		e.emit(false, Unknown) // __has_feature(x), or a macro from a header outside the tree
-	case !m.Defined || slices.Contains(expanding, name) || m.Function && args == nil:
+	case !m.Defined || slices.Contains(expanding, name) || m.Params != "" && args == nil:
 		e.emit(name == "true", Certain)
 	default:
-		params := strings.Split(m.Params, ",")
+		params := slices.Collect(Names(m.Params))
 		var body []string
 		for _, t := range tokenize(m.Text) {
 			if i := slices.Index(params, t); i >= 0 && i < len(args) && len(body) <= maxTokens {
@@ -163,7 +162,7 @@ func (e *expander) replace(name string, args [][]string, expanding []string) {
 				body = append(body, t)
 			}
 		}
-		if !m.Function { // a function-like macro may be called again in its own arguments
+		if m.Params == "" { // a function-like macro may be called again in its own arguments
 			expanding = append(expanding, name)
 		}
 		e.expand(body, expanding)

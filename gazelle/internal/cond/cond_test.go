@@ -14,8 +14,8 @@ func (env) HasInclude(header string) bool { return header == "<sys/yes.h>" }
 
 var macros = env{
 	"TWO": {Defined: true, Text: "1 + 1"}, "EMPTY": {Defined: true}, "SELF": {Defined: true, Text: "SELF + 1"},
-	"VERSION": {Defined: true, Function: true, Params: "a,b", Text: "((a) * 100 + (b))"},
-	"BOMB":    {Defined: true, Function: true, Params: "x", Text: "BOMB(x x)"},
+	"VERSION": {Defined: true, Params: "(a, b)", Text: "((a) * 100 + (b))"},
+	"BOMB":    {Defined: true, Params: "(x)", Text: "BOMB(x x)"},
 	"ARCH":    {Doubt: PerPass}, "MAYBE": {Doubt: Unknown}, "GCC": {Defined: true, Text: UnknownValue},
 }
 

@@ -81,3 +81,24 @@ func If[T any](condition bool, then, otherwise T) T {
 	}
 	return otherwise
 }
+
+// Flat joins the lists that the items convert to. The caller must not change the result's items.
+func Flat[T, U any](items []T, convert func(T) []U) (joined []U) {
+	if len(items) == 1 {
+		return slices.Clip(convert(items[0]))
+	}
+	for _, item := range items {
+		joined = append(joined, convert(item)...)
+	}
+	return joined
+}
+
+// By sorts items into lists of equal key.
+func By[T any, K comparable](items []T, key func(T) K) map[K][]T {
+	lists := make(map[K][]T, len(items))
+	for _, item := range items {
+		k := key(item)
+		lists[k] = append(lists[k], item)
+	}
+	return lists
+}

@@ -267,7 +267,7 @@ func programKind(u *symbols.Unit, needed bool) string {
 	switch {
 	case u.Program != "" && (u.Main || u.Vouched):
 		return u.Program // someone may have turned a binary into a test or the reverse, or given it a main through its deps
-	case u.Framework != nil && u.Framework.Module == known.Benchmark:
+	case u.Framework == known.Benchmark:
 		return "binary"
 	case u.Framework != nil && u.Has(scan.TestCase) && !needed:
 		return "test"

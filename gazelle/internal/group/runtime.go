@@ -64,7 +64,7 @@ func (s *Set) placePythonModules() {
 			continue
 		}
 		linked := slices.Concat([]*symbols.Unit{u}, u.Implementers.Items, registrars[u])
-		all := graph.Reachable(linked, func(u *symbols.Unit) []*symbols.Unit { return slices.Concat(u.Uses.Items, u.Implementers.Items) })
+		all := graph.Reachable(linked, (*symbols.Unit).Needed)
 		cuda := slices.ContainsFunc(all, func(u *symbols.Unit) bool { return u.CUDA || u.Needs&^known.OpenMP != 0 })
 		if name, _ := u.PythonModule(); cuda || u.Dir.Settings.Scope == "all" {
 			// Beside gazelle_cc, a cc_binary would be that language's.
@@ -81,7 +81,7 @@ func modulesFor(u *symbols.Unit, modules []*symbols.Unit) []*symbols.Unit {
 			return here
 		}
 	}
-	near := tree.Nearest(modules, func(m *symbols.Unit) string { return m.Path }, u.Dir.Path)
+	near := tree.Nearest(modules, u.Dir.Path)
 	if len(near) == 1 && u.Has(scan.TorchOperator) && tree.Contains(tree.Parent(near[0].Dir.Path), u.Path) {
 		return near
 	}

@@ -1,8 +1,6 @@
 package includes
 
 import (
-	"strings"
-
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
@@ -54,7 +52,7 @@ func (e *evaluation) run() {
 		case d.Kind == scan.Include:
 			e.include(d)
 		default:
-			e.set(d.Name, cond.Macro{Defined: d.Kind == scan.Define, Text: d.Text, Function: d.Params != nil, Params: strings.Join(d.Params, ",")})
+			e.set(d.Name, cond.Macro{Defined: d.Kind == scan.Define, Text: d.Text, Params: d.Params})
 		}
 	}
 }

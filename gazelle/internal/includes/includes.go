@@ -70,6 +70,29 @@ func (i Include) Where() string { return fmt.Sprintf("%s:%d", i.From.File.Path, 
 // Has reports whether a branch may be compiled.
 func (v *View) Has(branch scan.Branch) bool { return v.Branches[branch] != Dead }
 
+// Hooks returns those of the given kinds that may be compiled.
+func (v *View) Hooks(kinds ...scan.HookKind) []scan.Hook {
+	return graph.Filter(v.File.Facts.Hooks, func(h scan.Hook) bool { return slices.Contains(kinds, h.Kind) && v.Has(h.Branch) })
+}
+
+// Gather returns, by ID, what own gives for each view, joined with what it gives for all that the view includes.
+func Gather[T any](g *Graph, own func(*View) T, join func(a, b T) T) []T {
+	all := make([]T, g.Count)
+	for _, component := range g.Order {
+		var total T
+		for _, v := range component {
+			total = join(total, own(v))
+			for _, child := range v.Children {
+				total = join(total, all[child.ID])
+			}
+		}
+		for _, v := range component {
+			all[v.ID] = total
+		}
+	}
+	return all
+}
+
 // Below returns the views, and all that they include.
 func Below(views []*View) []*View {
 	return graph.Reachable(views, func(v *View) []*View { return v.Children })

@@ -104,7 +104,7 @@ func (s *searcher) search(from *tree.Dir, name string, quoted bool) *Header {
 	if h.System {
 		return h
 	}
-	if named := nearest(s.prefixed[name], from.Path); len(named) == 1 {
+	if named := tree.Nearest(s.prefixed[name], from.Path); len(named) == 1 {
 		h.File = named[0]
 		return h
 	}
@@ -122,10 +122,6 @@ func (s *searcher) searchOutside(from *tree.Dir, h *Header) {
 	if h.Module = known.ModuleOf(h.Name); h.Module != nil {
 		h.Label = h.Module.Label(h.Name, from.Config.ModuleToApparentName)
 	}
-}
-
-func nearest(files []*tree.File, dir string) []*tree.File {
-	return tree.Nearest(files, func(f *tree.File) string { return f.Path }, dir)
 }
 
 // Directories that projects put on the search path of everything beside them.
@@ -181,7 +177,7 @@ func (s *searcher) override(from *tree.Dir, h *Header) bool {
 			}
 			h.Label = l
 			if h.File == nil && l.Repo == "" {
-				h.choose(slices.DeleteFunc(slices.Clone(nearest(s.bySuffix[h.Name], l.Pkg)), func(f *tree.File) bool {
+				h.choose(slices.DeleteFunc(slices.Clone(tree.Nearest(s.bySuffix[h.Name], l.Pkg)), func(f *tree.File) bool {
 					return f.Dir.Package.Path != l.Pkg
 				}))
 				h.Candidates = nil

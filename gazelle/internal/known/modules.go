@@ -15,14 +15,12 @@ type Module struct {
 	// prefixes start the names of its headers.
 	prefixes []string
 	target   label.Label // with Repo only if that is not the module's own
-	// main is the target that gives a test or a benchmark its main.
-	main string
 }
 
 // The modules that can give a program its main.
 var (
-	GoogleTest = &Module{"googletest", []string{"gtest/", "gmock/"}, label.Label{Name: "gtest"}, "gtest_main"}
-	Benchmark  = &Module{"google_benchmark", []string{"benchmark/benchmark.h"}, label.Label{Name: "benchmark"}, "benchmark_main"}
+	GoogleTest = &Module{"googletest", []string{"gtest/", "gmock/"}, label.Label{Name: "gtest"}}
+	Benchmark  = &Module{"google_benchmark", []string{"benchmark/benchmark.h"}, label.Label{Name: "benchmark"}}
 )
 
 var modules = []*Module{
@@ -62,8 +60,13 @@ func (m *Module) Label(header string, apparentName func(module string) string) l
 	return l
 }
 
-// MainLabel returns the target that has a main, given the label of one of the module's headers.
-func (m *Module) MainLabel(of label.Label) label.Label { return label.New(of.Repo, of.Pkg, m.main) }
+// Main returns the target that has a main, or "" if m is nil or the repository does not depend on it.
+func (m *Module) Main(apparentName func(module string) string) string {
+	if m == nil || apparentName(m.Name) == "" {
+		return ""
+	}
+	return label.New(apparentName(m.Name), "", m.target.Name+"_main").String()
+}
 
 // Advice is what to put into MODULE.bazel.
 func (m *Module) Advice() string {

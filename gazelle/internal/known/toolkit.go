@@ -182,3 +182,7 @@ var DeviceRuntimeCalls = strings.Fields(`cudaDeviceGetAttribute cudaDeviceGetCac
 	cudaMemset2DAsync cudaMemset3DAsync cudaMemsetAsync cudaOccupancyMaxActiveBlocksPerMultiprocessor
 	cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cudaPeekAtLastError cudaRuntimeGetVersion
 	cudaStreamCreateWithFlags cudaStreamDestroy cudaStreamWaitEvent`)
+
+// FFTCallbackNames are the function that sets a callback, and the types of one.
+const FFTCallbackNames = `cufftXtSetCallback cufftCallbackLoadC cufftCallbackLoadZ cufftCallbackLoadR cufftCallbackLoadD
+	cufftCallbackStoreC cufftCallbackStoreZ cufftCallbackStoreR cufftCallbackStoreD`

@@ -182,8 +182,8 @@ func (p *Plan) outsideDeps(t *Target) []Dep {
 		}
 	}
 	for _, u := range t.Units {
-		if h := u.Framework; t.IsProgram() && h != nil && h.Label != label.NoLabel {
-			deps = append(deps, Dep{Target: p.target(h.Module.MainLabel(h.Label).String()), Given: true})
+		if main := u.Framework.Main(t.Dir.Config.ModuleToApparentName); t.IsProgram() && main != "" {
+			deps = append(deps, Dep{Target: p.target(main), Given: true})
 		}
 	}
 	return deps

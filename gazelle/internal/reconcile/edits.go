@@ -212,7 +212,7 @@ func (t *Target) alwayslinks(u *symbols.Unit) bool {
 	if t.Rule != nil {
 		return u.IsAlwayslinked() || buildfile.IsMarked(t.Syntax(), "alwayslink")
 	}
-	return u.IsAlwayslinked() || u.Dir.Settings.Alwayslink == "auto" && (u.Registers() || u.MakesClass)
+	return u.IsAlwayslinked() || u.Dir.Settings.Alwayslink == "auto" && (u.Registers() || u.MakesClass())
 }
 
 func (t *Target) visibility() buildfile.List {

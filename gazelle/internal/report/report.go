@@ -125,7 +125,7 @@ func (r *Run) groups(targets []*reconcile.Target) {
 		}
 	}
 	if lone := graph.Filter(targets, func(t *reconcile.Target) bool {
-		return t.Old == nil && t.IsLibrary() && !linked[t] && slices.ContainsFunc(t.Units, func(u *symbols.Unit) bool { return u.MakesClass })
+		return t.Old == nil && t.IsLibrary() && !linked[t] && r.Blockers[t] == nil && slices.ContainsFunc(t.Units, (*symbols.Unit).MakesClass)
 	}); lone != nil {
 		r.say(`Nothing links %s, whose classes macros write and may register. If a program needs them, name them with "# gazelle:cuda_deps LABEL"`, labels(lone))
 	}

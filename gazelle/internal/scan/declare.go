@@ -1,179 +1,228 @@
 package scan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
+// No real declaration is longer. The rest of a longer one is dropped, which bounds the work per token.
+const maxHead = 1024
+
+// scope is a namespace, class or extern "C" block. Scopes never change, so a position can share them.
+type scope struct {
+	outer  *scope
+	prefix string // "a::b::"
+	class  string
+	symbol int // of the class
+	traits Traits
+	depth  int
+}
+
+// position is how far the parser has come in the structure of the code.
+type position struct {
+	scope  *scope
+	head   []token // the declaration so far
+	saved  bool    // a conditional holds on to head's array
+	parens int     // brackets open in the head, or in the body
+	braces int     // braces open in a body; 0 outside one
+	owner  int     // the symbol whose body this is
+}
+
+func (s *scanner) save() position {
+	s.head, s.saved = slices.Clip(s.head), true
+	return s.position
+}
+
+func (s *scanner) clearHead() {
+	if s.saved {
+		s.head, s.saved = nil, false
+	}
+	s.head, s.parens = s.head[:0], 0
+}
+
+// code takes a token that is no part of a directive.
+func (s *scanner) code(t token) {
+	previous := last(s.head)
+	switch {
+	case s.braces > 0:
+		s.bodyToken(t)
+	case s.parens == 0 && t.text == "{" && !s.initialisesMember():
+		s.openBlock()
+		s.clearHead()
+	case s.parens == 0 && (t.text == ";" || t.text == "}"):
+		s.declare(s.parseHead(), false)
+		s.clearHead()
+		if t.text == "}" && s.scope.outer != nil {
+			s.scope = s.scope.outer
+		}
+	case t.text == ":" && previous.traits.Has(access):
+		s.clearHead()
+	default:
+		if s.parens == 0 && t.text == "(" {
+			s.noteHook(previous)
+		}
+		s.parens = max(s.parens+nesting(t, "([{", ")]}"), 0)
+		if len(s.head) < maxHead {
+			s.head = append(s.head, t)
+		}
+	}
+	s.checkDepth(s.scope.depth + s.braces + s.parens)
+}
+
+func (s *scanner) bodyToken(t token) {
+	s.braces += nesting(t, "{", "}")
+	s.parens = max(s.parens+nesting(t, "([", ")]"), 0)
+	switch {
+	case s.braces == 0:
+		s.parens = 0
+	case t.startsLine && t.text == "int" && s.reads("main", "("):
+		// Macros or conditionals left a brace open. Losing a program to that would be the worst outcome.
+		s.position = position{scope: &scope{}, head: []token{t}}
+	default:
+		s.file.Symbols[s.owner].use(t)
+	}
+}
+
+// initialisesMember tells the brace in "S() : a{1}" from the one that opens the body.
+func (s *scanner) initialisesMember() bool {
+	previous := last(s.head)
+	return (previous.kind == identifier || previous.text == ">") && s.parseHead().initialisers
+}
+
+func (s *scanner) openBlock() {
+	switch h := s.parseHead(); {
+	case h.traits.Has(namespace):
+		s.pushScope(h.name, graph.If(h.name == "", Internal, 0))
+	case last(h.tokens).kind == stringLiteral && h.traits.Has(external):
+		s.pushScope("", 0)
+	case h.isClass() && !h.function && !h.assigns:
+		symbol := s.addSymbol(Symbol{Kind: Type, Traits: Defined | Inline}, h)
+		s.pushScope(h.name, h.traits&Template)
+		s.scope.class, s.scope.symbol = baseName(h.name), symbol
+	default:
+		s.owner, s.braces = s.declare(h, true), 1
+	}
+}
+
+func (s *scanner) pushScope(name string, traits Traits) {
+	s.scope = &scope{outer: s.scope, prefix: s.scope.prefix, traits: s.scope.traits | traits, depth: s.scope.depth + 1}
+	if name != "" {
+		s.scope.prefix += name + "::"
+	}
+}
+
 // declare records what a head declares. If a body follows, it returns the symbol that owns the body.
-func (s *scanner) declare(h *head, body bool) int {
+func (s *scanner) declare(h *head, body bool) (index int) {
 	switch {
 	case !body && len(h.tokens) == 0:
 		return 0
-	case h.instance && h.extern:
-		return s.addSymbol(Symbol{Kind: Instance, Name: s.scope.prefix + h.name}, h)
 	case h.instance:
-		return s.addSymbol(Symbol{Kind: Instance, Name: s.scope.prefix + h.name, Traits: Defined}, h)
-	case h.alias || h.class && h.last.text == h.name && len(h.specifiers) == 0:
-		return s.addSymbol(Symbol{Kind: Type, Name: s.scope.prefix + h.name, Traits: Defined | Inline}, h)
+		return s.addSymbol(Symbol{Kind: Instance, Traits: graph.If(h.traits.Has(external), 0, Defined)}, h)
+	case h.traits.Has(alias) || h.isClass() && last(h.tokens).text == h.name && len(h.specifiers) == 0:
+		return s.addSymbol(Symbol{Kind: Type, Traits: Defined | Inline}, h)
 	case h.function:
 		return s.declareFunction(h, body)
 	case s.scope.class != "" && !h.traits.Has(Internal):
-		// Using a class may construct its members.
-		class := &s.file.Symbols[s.scope.symbol]
-		class.Uses = appendUses(class.Uses, h.tokens)
+		s.file.Symbols[s.scope.symbol].use(h.tokens...) // using a class may construct its members
 		return s.scope.symbol
+	case h.name == "" || !h.traits.Has(typeWord) || h.traits.Has(shared):
+		// An extern __shared__ array is sized at launch and defined nowhere, so it is no symbol to link.
+		return s.addSymbol(Symbol{Kind: Expansion, Traits: Defined | Internal}, h)
 	}
-	return s.declareVariables(h, body)
+	defined := body || h.assigns || !h.traits.Has(external) && s.scope.class == ""
+	for _, name := range append(h.variables, h.name) {
+		h.name = name
+		index = s.addSymbol(Symbol{Kind: Variable, Traits: graph.If(defined, Defined, 0)}, h)
+	}
+	return index
+}
+
+func (s *scanner) declareFunction(h *head, body bool) int {
+	symbol, base := Symbol{Kind: Function, Traits: h.traits & Implicit}, baseName(h.name)
+	class := baseName(strings.TrimSuffix(cmp.Or(strings.TrimSuffix(h.name, base), s.prefix(h)), "::"))
+	if class == strings.TrimPrefix(base, "~") && (s.scope.class != "" || h.name != base) {
+		symbol.Traits |= Implicit
+	} else if !h.traits.Has(typeWord) && base != "main" {
+		return s.addSymbol(Symbol{Kind: Expansion, Traits: Defined | Internal}, h)
+	}
+	if body || h.assigns {
+		symbol.Traits |= Defined | graph.If(s.scope.class != "", Inline, 0)
+	}
+	if symbol.Traits.Has(Implicit) && class != "" {
+		symbol.Triggers = []Hash{HashOf(class)}
+	}
+	symbol.digestParams(h)
+	return s.addSymbol(symbol, h)
+}
+
+func (s *scanner) prefix(h *head) string {
+	if h.traits.Has(friend) && h.function && s.scope.outer != nil {
+		return s.scope.outer.prefix
+	}
+	return s.scope.prefix
 }
 
 func (s *scanner) addSymbol(symbol Symbol, h *head) int {
-	symbol.Name = strings.Clone(symbol.Name)
-	symbol.Branch, symbol.SpaceBranch, symbol.Specifiers = s.branch, h.spaceBranch, h.specifiers
-	symbol.Traits |= h.traits | s.scope.traits
+	symbol.Name = strings.Clone(graph.If(symbol.Kind == Expansion, "", s.prefix(h)) + h.name)
+	symbol.Branch, symbol.SpaceBranch = graph.If(symbol.Name == "main", h.nameBranch, s.branch), h.spaceBranch
+	symbol.Triggers, symbol.Specifiers = append(symbol.Triggers, HashOf(baseName(h.name))), h.specifiers
+	symbol.Traits |= h.traits&^ofWords | s.scope.traits
 	if s.scope.class != "" && !s.scope.traits.Has(Internal) {
 		symbol.Traits &^= Internal // static means something else in a class
 	}
-	if h.extern && symbol.Kind == Expansion {
-		symbol.Traits |= Extern
-	}
-	own := HashOf(baseName(symbol.Name))
-	symbol.Triggers = append(symbol.Triggers, own)
-	symbol.Uses = appendUses(make([]Use, 0, min(len(h.tokens), 16)), h.tokens)
+	symbol.Uses = make([]Use, 0, min(len(h.tokens)/2, 16))
+	symbol.use(h.tokens...)
 	if symbol.Kind == Function || symbol.Kind == Variable {
 		// Naming one overload is no use of the others.
-		symbol.Uses = slices.DeleteFunc(symbol.Uses, func(u Use) bool { return u.Name == own })
+		symbol.Uses = slices.DeleteFunc(symbol.Uses, func(u Use) bool { return u.Name == symbol.OwnName() })
 	}
 	s.file.Symbols = append(s.file.Symbols, symbol)
 	return len(s.file.Symbols) - 1
 }
 
-func (s *scanner) declareFunction(h *head, body bool) int {
-	prefix := s.scope.prefix
-	if h.friend && s.scope.outer != nil {
-		prefix = s.scope.outer.prefix
-	}
-	symbol := Symbol{Kind: Function, Name: prefix + h.name}
-	base := baseName(symbol.Name)
-	class := baseName(strings.TrimSuffix(strings.TrimSuffix(symbol.Name, base), "::"))
-	if class == strings.TrimPrefix(base, "~") && (s.scope.class != "" || h.name != base) {
-		symbol.Traits |= Implicit
-	} else if !h.typed && base != "main" {
-		return s.addSymbol(Symbol{Kind: Expansion, Name: h.name, Traits: Defined | Internal}, h)
-	}
-	if body || h.assigns {
-		symbol.Traits |= Defined
-		if s.scope.class != "" {
-			symbol.Traits |= Inline
-		}
-	}
-	types := parameterTypes(h.params)
-	symbol.Params, symbol.Arity = strings.Clone(strings.Join(types, ",")), len(types)
-	if h.constant {
-		symbol.Params += " const"
-	}
-	if (symbol.Traits | h.traits).Has(Implicit) {
-		symbol.Triggers = implicitTriggers(class, base, types)
-	}
-	index := s.addSymbol(symbol, h)
-	if symbol.Name == "main" {
-		s.file.Symbols[index].Branch = h.nameBranch
-	}
-	return index
-}
-
-func implicitTriggers(class, name string, types []string) []Hash {
-	var triggers []Hash
-	if class != "" {
-		triggers = append(triggers, HashOf(class))
-	}
-	if strings.HasPrefix(name, "operator") {
-		for _, word := range strings.Fields(strings.Join(types, " ")) {
-			if isLetter(word[0]) && !isKeyword(word) {
-				triggers = append(triggers, HashOf(word))
-			}
-		}
-	}
-	slices.Sort(triggers)
-	return slices.Compact(triggers)
-}
-
-func (s *scanner) declareVariables(h *head, body bool) int {
-	if h.name == "" || !h.typed || h.shared {
-		// An extern __shared__ array is sized at launch and defined nowhere, so it is no symbol to link.
-		return s.addSymbol(Symbol{Kind: Expansion, Name: h.name, Traits: Defined | Internal}, h)
-	}
-	var traits Traits
-	if body || h.assigns || !h.extern && s.scope.class == "" {
-		traits = Defined
-	}
-	index := 0
-	for _, name := range append(h.variables, h.name) {
-		index = s.addSymbol(Symbol{Kind: Variable, Name: s.scope.prefix + name, Traits: traits}, h)
-	}
-	return index
-}
-
-func parameterTypes(tokens []token) []string {
-	if len(tokens) == 0 || len(tokens) == 1 && tokens[0].text == "void" {
-		return nil
-	}
-	types := make([]string, 0, 4)
-	start := 0
-	for i := 0; i <= len(tokens); i++ {
-		switch textAt(tokens, i) {
-		case "(", "[", "{", "<":
-			i = closing(tokens, i)
-		case ",", "":
-			types, start = append(types, parameterType(tokens[start:i])), i+1
-		}
-	}
-	return types
-}
-
-// parameterType drops what a declaration and its definition may spell differently: the parameter's name and
+// digestParams leaves out what a declaration and its definition may spell differently: each parameter's name and
 // default, namespaces, and a const that does not change the function's type.
-func parameterType(tokens []token) string {
-	words := make([]string, 0, 8)
-	var constant, indirect, typed bool
-	for i := 0; i < len(tokens) && tokens[i].text != "="; i++ {
-		switch t := tokens[i]; {
-		case t.text == "const":
-			constant = constant || !indirect
-		case isDecoration(t.text), t.text == "::", t.kind == identifier && textAt(tokens, i+1) == "::":
-		case t.text == "<":
-			end := closing(tokens, i)
-			for ; i <= end; i++ {
-				words = append(words, tokens[i].text)
+func (s *Symbol) digestParams(h *head) {
+	add := func(tokens ...token) {
+		for _, t := range tokens {
+			s.Params = s.Params.with(t.text)
+			if t.isName() {
+				s.Traits |= NamesType
 			}
-			i = end
-		case t.text == "[":
-			words, indirect, i = append(words, "*"), true, closing(tokens, i)
-		case t.kind == identifier && typed && !isBuiltinType(t.text):
-		case t.text == "int" && typed: // "unsigned int" is "unsigned"
+			if t.isName() && strings.HasPrefix(baseName(h.name), "operator") {
+				s.Triggers = append(s.Triggers, HashOf(t.text))
+			}
+		}
+	}
+	var constant, indirect, typed, isDefault bool
+	for i := 0; i <= len(h.params) && len(h.params) > 0; i++ {
+		start := i
+		if nesting(at(h.params, i), "([{<", "") > 0 {
+			i = closing(h.params, i)
+		}
+		switch text := at(h.params, start).text; {
+		case text == "," || text == "":
+			s.Params, s.Arity = s.Params.with(graph.If(constant && indirect, " const,", ",")), s.Arity+1
+			constant, indirect, typed, isDefault = false, false, false, false
+		case isDefault || text == "=":
+			isDefault = true
+		case text == "const":
+			constant = constant || !indirect
+		case text == "[" || text == "*" || text == "&":
+			s.Params, indirect = s.Params.with(graph.If(text == "[", "*", text)), true
+		case text == "(":
+			add(graph.Filter(h.params[start:i+1], func(t token) bool { return !t.isName() })...)
+		case h.params[start].traits.Has(decoration) || text == "::" || text != "<" && at(h.params, i+1).text == "::":
+		case typed && (h.params[start].isName() || text == "int"): // "unsigned int" is "unsigned"
 		default:
-			words = append(words, t.text)
-			typed = typed || t.kind == identifier
-			indirect = indirect || t.text == "*" || t.text == "&"
+			add(h.params[start : i+1]...)
+			typed = true
 		}
 	}
-	if constant && indirect {
-		words = append(words, "const")
+	if h.constant {
+		s.Params = s.Params.with("const")
 	}
-	return strings.Join(words, " ")
-}
-
-// MayBeSameParams reports whether two values of Symbol.Params could name the same types, given some typedef.
-func MayBeSameParams(a, b string) bool {
-	if a == b {
-		return true
-	}
-	isNamed := func(word string) bool { return isLetter(word[0]) && !isKeyword(word) }
-	as, bs := strings.Split(a, ","), strings.Split(b, ",")
-	for i := range min(len(as), len(bs)) {
-		if as[i] != bs[i] && !slices.ContainsFunc(strings.Fields(as[i]+" "+bs[i]), isNamed) {
-			return false
-		}
-	}
-	return true
 }

@@ -4,37 +4,43 @@ import "strings"
 
 // head is what precedes a ; or a { outside any function.
 type head struct {
-	tokens      []token
-	last        token
-	name        string // as written, without template arguments
-	nameBranch  Branch
-	params      []token
-	variables   []string
-	specifiers  []Hash
-	traits      Traits
-	spaceBranch Branch
+	tokens, params          []token
+	name                    string // as written, without template arguments
+	nameBranch, spaceBranch Branch
+	variables               []string
+	specifiers              []Hash
+	// traits are those of its keywords. It has typeWord also if any other word precedes the name.
+	traits Traits
 
-	function, namespace, class, alias, instance bool
-	extern, friend, shared, constant            bool
-	typed                                       bool // something precedes the name
-	assigns                                     bool // has an =
-	initialisers                                bool // a constructor's list has begun
+	function, instance, constant bool
+	assigns                      bool // has an =
+	initialisers                 bool // a constructor's list has begun
+}
+
+// isClass is false of "enum class" and of "using T = struct U".
+func (h *head) isClass() bool {
+	return h.traits.Has(classKey) && (!h.traits.Has(alias) || h.tokens[0].text == "typedef")
+}
+
+// nesting returns 1 for one of the opening brackets, -1 for one of the closing ones, and otherwise 0.
+func nesting(t token, opening, closing string) int {
+	switch {
+	case t.kind != other || len(t.text) != 1:
+	case strings.IndexByte(opening, t.text[0]) >= 0:
+		return 1
+	case strings.IndexByte(closing, t.text[0]) >= 0:
+		return -1
+	}
+	return 0
 }
 
 // closing returns the index of the bracket that matches the one at open, or the last index.
 func closing(tokens []token, open int) int {
-	angle := tokens[open].text == "<"
 	depth, angles := 0, 0
 	for i := open; i < len(tokens); i++ {
-		switch text := tokens[i].text; {
-		case text == "(" || text == "[" || text == "{":
-			depth++
-		case text == ")" || text == "]" || text == "}":
-			depth--
-		case angle && depth == 0 && text == "<":
-			angles++
-		case angle && depth == 0 && text == ">":
-			angles--
+		depth += nesting(tokens[i], "([{", ")]}")
+		if depth == 0 && tokens[open].text == "<" {
+			angles += nesting(tokens[i], "<", ">")
 		}
 		if depth <= 0 && angles == 0 {
 			return i
@@ -43,92 +49,49 @@ func closing(tokens []token, open int) int {
 	return len(tokens) - 1
 }
 
-func textAt(tokens []token, i int) string {
+func at(tokens []token, i int) token {
 	if i < 0 || i >= len(tokens) {
-		return ""
+		return token{}
 	}
-	return tokens[i].text
+	return tokens[i]
 }
 
-func baseName(name string) string {
-	return name[strings.LastIndex(name, ":")+1:]
-}
+func last(tokens []token) token { return at(tokens, len(tokens)-1) }
+
+func baseName(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }
 
 // parseHead returns a result that lasts until the next call.
 func (s *scanner) parseHead() *head { return s.parsed.parse(s.head, s.scope.class) }
 
 func (h *head) parse(tokens []token, class string) *head {
 	*h = head{tokens: tokens}
-	if len(tokens) > 0 {
-		h.last = tokens[len(tokens)-1]
-	}
 	for i := 0; i < len(tokens) && !h.function; i++ {
-		switch t := tokens[i]; {
-		case t.kind == identifier:
-			i = h.word(i, class)
-		case t.text == "(" && textAt(tokens, i+1) == "*":
-			end := closing(tokens, i) // a pointer to a function
-			h.setName(tokens[max(i, end-1)], false)
-			i = end
+		t, following := tokens[i], at(tokens, i+1).text
+		h.traits |= t.traits
+		switch {
+		case t.isName():
+			i = h.declarator(i, class)
+		case t.text == "operator":
+			i = h.operator(i)
+		case t.traits.Has(Device | Kernel):
+			h.spaceBranch, h.traits = t.branch, h.traits|Qualified
+		case t.traits.Has(Template):
+			h.instance = h.instance || following != "<"
+		case t.traits.Has(namespace | classKey):
+			h.name = ""
+		case t.text == "(" && following == "*": // a pointer to a function
+			i = closing(tokens, i)
+			h.setName(tokens[i-1], false)
 		case t.text == "(" || t.text == "[" || t.text == "<":
 			i = closing(tokens, i)
-		case t.text == ":":
-			return h // base classes, or the width of a bit field
 		case t.text == ",":
 			h.variables, h.name = append(h.variables, h.name), ""
-		case t.text == "=":
-			h.assigns = true
+		case t.text == "=" || t.text == ":": // after a colon come base classes, or the width of a bit field
+			h.assigns = t.text == "="
 			return h
 		}
 	}
 	return h
-}
-
-// word takes the identifier at i and returns the index of the last token that belongs to it.
-func (h *head) word(i int, class string) int {
-	t, following := h.tokens[i], textAt(h.tokens, i+1)
-	switch trait := specifierTrait(t.text); {
-	case trait != 0:
-		if trait.Has(Device | Kernel) {
-			h.spaceBranch = t.branch
-		}
-		h.traits |= trait
-	case t.text == "template":
-		h.traits |= Template
-		h.instance = h.instance || following != "<"
-	case isAttribute(t.text):
-		h.typed = h.typed || t.text == "decltype"
-	case t.text == "operator":
-		return h.operator(i)
-	case h.keyword(t.text):
-	default:
-		return h.declarator(i, class)
-	}
-	return i
-}
-
-func (h *head) keyword(word string) bool {
-	switch word {
-	case "namespace":
-		h.namespace, h.name = true, ""
-	case "class", "struct", "union":
-		h.class, h.name = !h.alias || h.tokens[0].text == "typedef", ""
-	case "typedef", "using", "enum":
-		h.alias = true
-	case "extern":
-		h.extern = true
-	case "friend":
-		h.friend = true
-	case "__shared__":
-		h.shared = true
-	case "virtual":
-		h.traits |= Implicit
-	case "final":
-	default:
-		h.typed = h.typed || isBuiltinType(word)
-		return isKeyword(word)
-	}
-	return true
 }
 
 func (h *head) setName(t token, continues bool) {
@@ -137,27 +100,27 @@ func (h *head) setName(t token, continues bool) {
 		return
 	}
 	if h.name != "" {
-		h.specifiers, h.typed = append(h.specifiers, HashOf(h.name)), true
+		h.specifiers, h.traits = append(h.specifiers, HashOf(h.name)), h.traits|typeWord
 	}
 	h.name, h.nameBranch = t.text, t.branch
 }
 
+// declarator takes the name at i, and returns the index of the last token that belongs to it.
 func (h *head) declarator(i int, class string) int {
-	t, before := h.tokens[i], i-1
-	if textAt(h.tokens, before) == "~" {
+	t, before, open := h.tokens[i], i-1, i+1
+	if at(h.tokens, before).text == "~" {
 		t.text, before = "~"+t.text, before-1
 	}
-	open := i + 1
-	if textAt(h.tokens, open) == "<" {
+	if at(h.tokens, open).text == "<" {
 		open = closing(h.tokens, open) + 1
 	}
-	qualified := textAt(h.tokens, before) == "::"
-	if textAt(h.tokens, open) != "(" || textAt(h.tokens, open+1) == "*" {
+	qualified := at(h.tokens, before).text == "::"
+	if at(h.tokens, open).text != "(" || at(h.tokens, open+1).text == "*" {
 		h.setName(t, qualified)
 		return open - 1
 	}
 	end := closing(h.tokens, open)
-	if !qualified && t.text != class && looksLikeMacro(t.text) && h.declarationFollows(end+1) {
+	if !qualified && t.text != class && h.declarationFollows(end+1) && looksLikeMacro(t.text) {
 		h.specifiers = append(h.specifiers, HashOf(t.text))
 		return end
 	}
@@ -167,11 +130,8 @@ func (h *head) declarator(i int, class string) int {
 
 // declarationFollows tells a macro call that decorates or precedes a declaration from a function in capitals.
 func (h *head) declarationFollows(i int) bool {
-	if i >= len(h.tokens) || h.tokens[i].kind != identifier {
-		return false
-	}
-	text := h.tokens[i].text
-	return text != "noexcept" && text != "override" && (text != "const" || i+2 < len(h.tokens))
+	t := at(h.tokens, i)
+	return t.kind == identifier && t.text != "noexcept" && t.text != "override" && (t.text != "const" || i+2 < len(h.tokens))
 }
 
 func (h *head) operator(i int) int {
@@ -179,9 +139,8 @@ func (h *head) operator(i int) int {
 	for ; open < len(h.tokens) && (open == i+1 || h.tokens[open].text != "("); open++ {
 		t.text += strings.ReplaceAll(h.tokens[open].text, ":", "")
 	}
-	h.setName(t, textAt(h.tokens, i-1) == "::")
-	h.traits |= Implicit
-	h.typed = true
+	h.setName(t, at(h.tokens, i-1).text == "::")
+	h.traits |= Implicit | typeWord
 	if open == len(h.tokens) {
 		return open
 	}
@@ -190,8 +149,10 @@ func (h *head) operator(i int) int {
 
 func (h *head) parameters(open int) int {
 	end := closing(h.tokens, open)
-	h.function, h.params = true, h.tokens[open+1:max(end, open+1)]
-	h.constant = textAt(h.tokens, end+1) == "const"
+	h.function, h.constant = true, at(h.tokens, end+1).text == "const"
+	if end > open+2 || end == open+2 && h.tokens[open+1].text != "void" {
+		h.params = h.tokens[open+1 : end]
+	}
 	for i := end + 1; i < len(h.tokens) && !h.initialisers; i++ {
 		switch h.tokens[i].text {
 		case ":":

@@ -29,10 +29,10 @@ func (s *sample) block(prefix string, depth int) {
 			s.includes = append(s.includes, fmt.Sprint(strings.Count(s.text.String(), "\n")+1, " ", header))
 			fmt.Fprintf(&s.text, s.pick("#include %s\n", " # include%s // x\n"), header)
 		case choice == 1:
-			s.symbols = append(s.symbols, prefix+name+"(int) device")
+			s.symbols = append(s.symbols, prefix+name+"(1) device")
 			fmt.Fprintf(&s.text, "__device__ float %s(%s);\n", name, s.pick("int", "const int n", "int n = 1'000"))
 		case choice == 2:
-			s.symbols = append(s.symbols, prefix+name+"() defined kernel")
+			s.symbols = append(s.symbols, prefix+name+"(0) defined kernel")
 			fmt.Fprintf(&s.text, "__global__ void %s() { %s }\n", name, s.pick("", "if (x) { f('{'); }", `puts("}\"}");`, "int main();"))
 		case choice == 3 && depth < 4:
 			fmt.Fprintf(&s.text, "namespace %s {\n", name)
@@ -68,6 +68,7 @@ func TestFindsWhatRandomSourcesHold(t *testing.T) {
 }
 
 func TestSpellingOfLinesChangesNothing(t *testing.T) {
+	written := cmp.AllowUnexported(File{}, written{})
 	withoutLines := cmp.Transformer("withoutLines", func(d Directive) string {
 		d.Line = 0
 		return fmt.Sprint(d)
@@ -83,11 +84,11 @@ func TestSpellingOfLinesChangesNothing(t *testing.T) {
 		}
 		want := mustScan(t, text)
 		for _, variant := range []string{strings.ReplaceAll(text, "\n", s.pick("\r\n", "\r")), "\xef\xbb\xbf" + text, strings.TrimSuffix(text, "\n")} {
-			if diff := cmp.Diff(want, mustScan(t, variant)); diff != "" {
+			if diff := cmp.Diff(want, mustScan(t, variant), written); diff != "" {
 				t.Fatalf("seed %d, %q (-want +got):\n%s", seed, variant, diff)
 			}
 		}
-		if diff := cmp.Diff(want, mustScan(t, continued), withoutLines); diff != "" {
+		if diff := cmp.Diff(want, mustScan(t, continued), written, withoutLines); diff != "" {
 			t.Fatalf("seed %d, %q (-want +got):\n%s", seed, continued, diff)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 )
 
@@ -38,21 +39,15 @@ func IsBroken(i includes.Include, elsewhere Elsewhere) bool {
 
 // brokenIncludes gives each unit the first broken include in its own text, or else in what it includes.
 func (a *Analysis) brokenIncludes(elsewhere Elsewhere) map[*Unit]*Blocker {
-	first, blockers := make([]*Blocker, len(a.Order)), map[*Unit]*Blocker{}
-	for rank, component := range a.Order {
-		for _, v := range component {
-			if i := slices.IndexFunc(v.Includes, func(i includes.Include) bool { return IsBroken(i, elsewhere) }); i >= 0 && first[rank] == nil {
-				first[rank] = &Blocker{Need: v.Includes[i].Name, Include: &v.Includes[i]}
-			}
-			for _, child := range v.Children {
-				first[rank] = cmp.Or(first[rank], first[child.Rank])
-			}
+	first := includes.Gather(a.Graph, func(v *includes.View) *Blocker {
+		if i := slices.IndexFunc(v.Includes, func(i includes.Include) bool { return IsBroken(i, elsewhere) }); i >= 0 {
+			return &Blocker{Need: v.Includes[i].Name, Include: &v.Includes[i]}
 		}
-	}
-	for _, u := range a.Units {
-		if b := first[u.View.Rank]; b != nil && !u.Vouched {
-			blockers[u] = b
-		}
+		return nil
+	}, func(a, b *Blocker) *Blocker { return cmp.Or(a, b) })
+	blockers := map[*Unit]*Blocker{}
+	for _, u := range graph.Filter(a.Units, func(u *Unit) bool { return first[u.View.ID] != nil && !u.Vouched }) {
+		blockers[u] = first[u.View.ID]
 	}
 	return blockers
 }

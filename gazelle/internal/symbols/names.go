@@ -15,7 +15,7 @@ import (
 var always = scan.HashOf("")
 
 // Calling one of these from device code needs the device runtime, which only relocatable code can link.
-var deviceRuntimeNames = append(hashes(known.DeviceRuntimeCalls...), scan.Launch)
+var deviceRuntimeNames = append(graph.Map(known.DeviceRuntimeCalls, scan.HashOf), scan.Launch)
 
 // nameIndex finds the symbols that a mention may mean. It holds only the names that can lead to device code of another
 // source, to the device runtime, or to a definition that no include shows. That leaves out nearly all host code.
@@ -23,106 +23,82 @@ type nameIndex struct {
 	matters graph.Set[scan.Hash]
 	// free holds the symbols of included files by trigger, and members the members of classes by class, so that
 	// a name such as get means only the classes that the unit can get at. Each list is sorted by path.
-	free, members map[scan.Hash][]entry
+	free, members map[scan.Hash][]*entry
 }
 
 func (t *table) newNameIndex() *nameIndex {
-	x := &nameIndex{free: map[scan.Hash][]entry{}, members: map[scan.Hash][]entry{}}
-	seeds, relays := t.findSeeds()
-	users := map[scan.Hash][]scan.Hash{}
-	for f := range relays {
-		t.eachSymbol(f, func(e entry) {
-			if t.included[f] || !isRoot(e.Symbol) {
-				triggers := append(t.triggers(e), t.classOf(e)...)
-				for _, use := range e.Uses {
-					users[use.Name] = append(users[use.Name], triggers...)
-				}
-			}
-		})
+	x := &nameIndex{free: map[scan.Hash][]*entry{}, members: map[scan.Hash][]*entry{}}
+	classes := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Type }), func(e *entry) string { return e.Name })
+	classOf := func(e *entry) []scan.Hash { // its one name, or none
+		if end := strings.LastIndex(e.Name, "::"); end > 0 && e.Kind != scan.Instance && classes[e.Name[:end]] != nil {
+			return classes[e.Name[:end]][0].Triggers
+		}
+		return nil
+	}
+	exits := graph.Filter(t.live, t.leadsOut)
+	var seeds graph.Set[scan.Hash]
+	seeds.Add(deviceRuntimeNames...)
+	for _, e := range exits {
+		seeds.Add(slices.Concat(classOf(e), e.Triggers)...)
+	}
+	relays, users := t.findRelays(exits), map[scan.Hash][]scan.Hash{}
+	for _, e := range graph.Filter(t.live, func(e *entry) bool { return relays[e.File] && (!e.isRoot() || t.included[e.File]) }) {
+		triggers := slices.Concat(e.triggers(), classOf(e))
+		for _, use := range e.Uses {
+			users[use.Name] = append(users[use.Name], triggers...)
+		}
 	}
 	x.matters.Add(graph.Reachable(seeds.Items, func(name scan.Hash) []scan.Hash { return users[name] })...)
-	for _, f := range graph.Filter(t.Files, t.IsIncluded) {
-		t.eachSymbol(f, func(e entry) {
-			leadsOn := relays[f] && slices.ContainsFunc(e.Uses, func(use scan.Use) bool { return x.matters.Has(use.Name) })
-			for _, trigger := range t.triggers(e) {
-				// Otherwise a definition matters only in that it may satisfy a declaration.
-				if !leadsOn && !seeds.Has(trigger) {
-					continue
-				}
-				if class := t.classOf(e); class != nil && trigger != class[0] && trigger == ownName(e.Symbol) {
-					x.members[class[0]] = append(x.members[class[0]], e)
-				} else {
-					x.free[trigger] = append(x.free[trigger], e)
-				}
+	for _, e := range graph.Filter(t.live, func(e *entry) bool { return t.included[e.File] }) {
+		// Otherwise a definition matters only in that it may satisfy a declaration.
+		leadsOn := relays[e.File] && e.mentions(&x.matters)
+		for _, trigger := range graph.Filter(e.triggers(), func(name scan.Hash) bool { return leadsOn || seeds.Has(name) }) {
+			if class := classOf(e); class != nil && trigger != class[0] && trigger == e.OwnName() {
+				x.members[class[0]] = append(x.members[class[0]], e)
+			} else {
+				x.free[trigger] = append(x.free[trigger], e)
 			}
-		})
+		}
 	}
 	return x
 }
 
-// classOf returns the name of the class that a symbol is a member of, or nothing.
-func (t *table) classOf(e entry) []scan.Hash {
-	if end := strings.LastIndex(e.Name, "::"); end > 0 && e.Kind != scan.Instance && t.classes[e.Name[:end]] {
-		return hashes(e.Name[strings.LastIndex(e.Name[:end], ":")+1 : end])
+// leadsOut is true of a declaration that another source may define, where no include shows that.
+func (t *table) leadsOut(decl *entry) bool {
+	elsewhere := func(def *entry) bool {
+		// A header may define it too, for the one source that sets a macro.
+		apart := def.File != decl.File || t.included[def.File] && def.Branch != decl.Branch
+		return apart && (def.Kind == scan.Instance || decl.resembles(def))
 	}
-	return nil
+	return decl.isDeclaration() && !decl.shown && !decl.Traits.Has(scan.Inline|scan.Internal) &&
+		(slices.ContainsFunc(t.definitions(decl), elsewhere) || slices.ContainsFunc(t.loose[decl.outline()], elsewhere))
 }
 
-// findSeeds returns the names that lead out of a source directly, and the files whose inline code may relay a
-// use to them. Without the second, a name such as get would make all of a template library matter.
-func (t *table) findSeeds() (seeds graph.Set[scan.Hash], relays map[*tree.File]bool) {
-	holders := map[*tree.File]bool{}
-	var deviceSeeds graph.Set[scan.Hash]
-	for _, f := range t.Files {
-		t.eachSymbol(f, func(e entry) {
-			if isDeclaration(e.Symbol) && !t.isShown(e) && t.mayBeDefinedElsewhere(e) {
-				seeds.Add(append(t.classOf(e), e.Triggers...)...)
-				if holders[f] = true; t.traits(e.Symbol).Has(scan.Device) {
-					deviceSeeds.Add(ownName(e.Symbol))
-				}
-			}
-		})
-	}
-	seeds.Add(deviceRuntimeNames...)
-	deviceSeeds.Add(deviceRuntimeNames...)
-	var views []*includes.View
-	for _, f := range t.Files {
-		// A kernel template may call a member of a class that its own header does not include.
-		holds := holders[f] || t.included[f] && f.IsSource()
-		t.eachSymbol(f, func(e entry) {
-			holds = holds || (e.Kind == scan.Macro || t.traits(e.Symbol).Has(scan.Device|scan.Kernel)) &&
-				slices.ContainsFunc(e.Uses, func(use scan.Use) bool { return deviceSeeds.Has(use.Name) })
-		})
-		if holds {
-			views = append(views, t.Views[f]...)
-		}
-	}
-	relays = map[*tree.File]bool{}
-	for _, v := range includes.Above(views) {
+// findRelays returns the files whose inline code may pass a use on to one of the exits. Without that limit, a name
+// such as get would make all of a template library matter.
+func (t *table) findRelays(exits []*entry) map[*tree.File]bool {
+	var onDevice graph.Set[scan.Hash]
+	onDevice.Add(deviceRuntimeNames...)
+	onDevice.Add(graph.Map(graph.Filter(exits, func(e *entry) bool { return e.Traits.Has(scan.Device) }), (*entry).OwnName)...)
+	// A kernel template may call a member of a class that its own header does not include.
+	callers := graph.Filter(t.live, func(e *entry) bool {
+		return (e.Kind == scan.Macro || e.Traits.Has(scan.Device|scan.Kernel)) && e.mentions(&onDevice) || e.IsSource() && t.included[e.File]
+	})
+	relays := map[*tree.File]bool{}
+	for _, v := range includes.Above(graph.Flat(slices.Concat(exits, callers), func(e *entry) []*includes.View { return t.Views[e.File] })) {
 		relays[v.File] = true
 	}
-	return seeds, relays
+	return relays
 }
 
-func (t *table) mayBeDefinedElsewhere(decl entry) bool {
-	elsewhere := func(def entry) bool {
-		// A header may define it too, for the one source that sets a macro.
-		return (def.file != decl.file || t.included[def.file] && def.Branch != decl.Branch) &&
-			(def.Kind == scan.Instance || resembles(decl.Symbol, def.Symbol))
-	}
-	return !t.traits(decl.Symbol).Has(scan.Inline|scan.Internal) &&
-		(slices.ContainsFunc(t.definitions(decl.Symbol), elsewhere) || slices.ContainsFunc(t.loose[outlineOf(decl.Symbol)], elsewhere))
+func (e *entry) mentions(names *graph.Set[scan.Hash]) bool {
+	return slices.ContainsFunc(e.Uses, func(use scan.Use) bool { return names.Has(use.Name) })
 }
 
-// isRoot reports whether a source that holds the symbol itself emits code for it.
-func isRoot(s *scan.Symbol) bool {
-	return s.Traits.Has(scan.Defined) && s.Kind != scan.Macro && s.Kind != scan.Type
-}
-
-func (t *table) triggers(e entry) []scan.Hash {
-	emitted := t.isExternal(e) || t.traits(e.Symbol).Has(scan.Kernel) && !e.Traits.Has(scan.Template)
-	if isRoot(e.Symbol) && (emitted || e.IsMain() || e.Kind == scan.Expansion || e.Kind == scan.Instance) {
+func (e *entry) triggers() []scan.Hash {
+	emitted := isExternal(e.Symbol, e.File) || e.Traits&(scan.Kernel|scan.Template) == scan.Kernel
+	if e.isRoot() && (emitted || e.IsMain() || e.Kind == scan.Expansion || e.Kind == scan.Instance) {
 		return append(slices.Clip(e.Triggers), always)
 	}
-	return slices.Clip(e.Triggers)
+	return e.Triggers
 }

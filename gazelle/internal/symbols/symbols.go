@@ -8,6 +8,7 @@ package symbols
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,14 +27,12 @@ type Unit struct {
 	// Compiled is false for a source that is only included, or only loaded at run time.
 	Compiled bool
 	Needs    known.Needs
-	// Framework is the header of the module that has the main for its tests or benchmarks, or nil.
-	Framework *includes.Header
+	// Framework is the module that has the main for its tests or benchmarks, or nil.
+	Framework *known.Module
 	// HasOutsideDeps is true if it includes a header of a library that Gazelle did not write.
 	HasOutsideDeps bool
 	// Rival is another source of the directory that defines the same function, or nil.
 	Rival *Unit
-	// MakesClass is true if a macro opens a class in it, as those of test frameworks do.
-	MakesClass bool
 	// Uses holds the units that define what this one uses. For those in Guessed, another has a definition too.
 	Uses, Guessed graph.Set[*Unit]
 	// Implementers holds the units that implement the headers that this one includes.
@@ -41,6 +40,13 @@ type Unit struct {
 	Loads        []Load
 
 	undecided *Blocker // among several definitions
+}
+
+// Load is device code that a unit opens by file name when it runs.
+type Load struct {
+	Source *Unit
+	// Out is the compiled file's name, or "" if the unit compiles the source itself, with NVRTC.
+	Out string
 }
 
 // Analysis is the result for a whole tree.
@@ -54,36 +60,16 @@ type Analysis struct {
 
 	units     map[*tree.File]*Unit
 	included  map[*tree.File]bool
-	macros    map[scan.Hash]scan.Traits
 	summaries []summary // by view
-	plain     []bool    // by view: a source that is not CUDA includes it
-}
-
-// Promoted returns the C++ sources that only a CUDA compiler can build. They are judged as C++ sees them, since what
-// they hide under __CUDACC__ is optional.
-func Promoted(g *includes.Graph) map[*tree.File]bool {
-	promoted := map[*tree.File]bool{}
-	undecided := graph.Filter(g.Sources, func(v *includes.View) bool {
-		return v.File.Role == tree.CXX && !v.File.AsCUDA && v.File.Pins == nil && v.File.Withheld == ""
-	})
-	if undecided == nil {
-		return nil
-	}
-	a := summarise(g)
-	for _, v := range undecided {
-		if a.summaries[v.ID].needsCUDA() || a.definesDeviceCode(v) {
-			promoted[v.File] = true
-		}
-	}
-	return promoted
+	plain     graph.Set[*includes.View]
 }
 
 // Analyse examines a graph that was made with the promoted sources.
 func Analyse(g *includes.Graph, promoted map[*tree.File]bool) *Analysis {
-	a := summarise(g)
-	a.units, a.Seen, a.plain = map[*tree.File]*Unit{}, map[*tree.File][]*includes.View{}, make([]bool, g.Count)
+	a := &Analysis{Graph: g, summaries: summarise(g), units: map[*tree.File]*Unit{}, Seen: map[*tree.File][]*includes.View{}}
 	for _, v := range g.Sources {
-		a.addUnit(v, includes.IsCUDA(v.File) || promoted[v.File])
+		a.units[v.File] = newUnit(v, a.summaries[v.ID], includes.IsCUDA(v.File) || promoted[v.File])
+		a.Units = append(a.Units, a.units[v.File])
 	}
 	a.findIncluded()
 	for _, u := range a.Units {
@@ -92,52 +78,74 @@ func Analyse(g *includes.Graph, promoted map[*tree.File]bool) *Analysis {
 	a.findLoads()
 	t := newTable(a)
 	t.markRivals()
-	t.matchHeaders()
 	t.findImplementers()
 	t.traceUses()
 
-	real := graph.Filter(a.Units, func(u *Unit) bool { return u.Compiled || !a.included[u.File] })
-	for _, v := range includes.Below(append(viewsOf(real), g.Unused...)) {
+	for _, v := range includes.Below(append(a.ViewsOf(func(u *Unit) bool { return u.Compiled || !a.included[u.File] }), g.Unused...)) {
 		a.Seen[v.File] = append(a.Seen[v.File], v)
 	}
-	for _, v := range includes.Below(viewsOf(graph.Filter(real, func(u *Unit) bool { return u.Compiled && !u.CUDA }))) {
-		a.plain[v.ID] = true
-	}
+	a.plain.Add(includes.Below(a.ViewsOf(func(u *Unit) bool { return u.Compiled && !u.CUDA }))...)
 	return a
 }
 
-func viewsOf(units []*Unit) []*includes.View {
-	return graph.Map(units, func(u *Unit) *includes.View { return u.View })
-}
-
-func (a *Analysis) addUnit(v *includes.View, cuda bool) {
-	s := a.summaries[v.ID]
-	u := &Unit{File: v.File, View: v, CUDA: cuda, Needs: withoutFalseDriverCall(s.needs), HasOutsideDeps: s.outside}
-	u.Main, u.RDC = s.main || u.Has(scan.BenchmarkMain), s.needs&known.FFTCallbacks != 0
-	if !u.Main {
-		if u.Framework = s.googleTest; u.Has(scan.Benchmark) {
-			u.Framework = cmp.Or(s.benchmark, s.googleTest)
-		}
-	}
-	a.Units, a.units[v.File] = append(a.Units, u), u
+// ViewsOf returns the views of some of the units.
+func (a *Analysis) ViewsOf(wanted func(*Unit) bool) []*includes.View {
+	return graph.Map(graph.Filter(a.Units, wanted), func(u *Unit) *includes.View { return u.View })
 }
 
 func (a *Analysis) findIncluded() {
 	a.included = map[*tree.File]bool{}
-	for _, f := range a.Files {
-		for _, v := range a.Views[f] {
-			a.included[f] = a.included[f] || slices.ContainsFunc(v.Parents, func(parent *includes.View) bool { return parent.File != f })
+	for _, v := range slices.Concat(a.Order...) {
+		if slices.ContainsFunc(v.Parents, func(parent *includes.View) bool { return parent.File != v.File }) {
+			a.included[v.File] = true
 		}
 		// A .cu file counts too when only a condition that is false keeps it out. If it includes nothing of the
 		// tree itself, it is a fragment, and would not compile alone.
-		for _, d := range f.Facts.Directives {
+		for _, d := range v.File.Facts.Directives {
 			if d.Kind == scan.Include && strings.HasSuffix(d.Text, `.cu"`) {
-				if u := a.units[a.File(path.Join(f.Dir.Path, strings.Trim(d.Text, `"`)))]; u != nil && u.File != f && !u.Main && u.View.Children == nil {
+				u := a.units[a.File(path.Join(v.File.Dir.Path, strings.Trim(d.Text, `"`)))]
+				if u != nil && u.File != v.File && !u.Main && u.View.Children == nil {
 					a.included[u.File] = true
 				}
 			}
 		}
 	}
+}
+
+func (a *Analysis) findLoads() {
+	byStem := graph.By(graph.Filter(a.Units, func(u *Unit) bool { return u.Role == tree.CUDA && !u.Main }), (*Unit).Stem)
+	for _, u := range a.Units {
+		if u.Needs&(known.DriverHeader|known.Runtime) == 0 && !u.Needs.CompilesAtRunTime() && !u.CUDA {
+			continue
+		}
+		for _, v := range append([]*includes.View{u.View}, u.View.Children...) {
+			for _, hook := range v.Hooks(scan.Load) {
+				if load, ok := u.findLoad(path.Base(hook.Name), byStem); ok && !slices.Contains(u.Loads, load) {
+					u.Loads = append(u.Loads, load)
+					load.Source.Compiled = load.Source.AsObject
+				}
+			}
+		}
+	}
+}
+
+// Build systems add these to the name of a source: kernel64.fatbin, kernel.sm_80.cubin, kernel.cu.ptx.
+var decoration = regexp.MustCompile(`([._-]?(64|(sm|compute)_?\d+[af]?)|\.cu)$`)
+
+func (u *Unit) findLoad(name string, byStem map[string][]*Unit) (Load, bool) {
+	stem, isSource := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name) == ".cu"
+	for dir := u.Dir; dir != nil; dir = dir.Parent {
+		near := tree.Beneath(byStem[stem], dir.Path)
+		if len(near) == 0 && !isSource {
+			near = tree.Beneath(byStem[decoration.ReplaceAllString(stem, "")], dir.Path)
+		}
+		if len(near) > 0 {
+			// A compiled file that is checked in is not Gazelle's to build.
+			wanted := graph.If(isSource, u.Needs.CompilesAtRunTime(), !slices.Contains(near[0].Dir.Package.RegularFiles, name))
+			return Load{near[0], graph.If(isSource, "", name)}, wanted && len(near) == 1 && near[0] != u
+		}
+	}
+	return Load{}, false
 }
 
 // Unit returns the unit of a source, or nil.
@@ -147,7 +155,7 @@ func (a *Analysis) Unit(f *tree.File) *Unit { return a.units[f] }
 func (a *Analysis) IsIncluded(f *tree.File) bool { return a.included[f] }
 
 // IsPlain reports whether a source that is not CUDA sees a file that way.
-func (a *Analysis) IsPlain(v *includes.View) bool { return a.plain[v.ID] }
+func (a *Analysis) IsPlain(v *includes.View) bool { return a.plain.Has(v) }
 
 // Including returns the units that include any of the views, however indirectly, or that are one of them.
 func (a *Analysis) Including(views ...*includes.View) (units []*Unit) {
@@ -160,36 +168,31 @@ func (a *Analysis) Including(views ...*includes.View) (units []*Unit) {
 }
 
 // Includes returns the includes of a file, in all the ways in which it is seen.
-func (a *Analysis) Includes(f *tree.File) (all []includes.Include) {
-	if views := a.Seen[f]; len(views) == 1 {
-		return views[0].Includes
-	}
-	for _, v := range a.Seen[f] {
-		all = append(all, v.Includes...)
-	}
-	return all
+func (a *Analysis) Includes(f *tree.File) []includes.Include {
+	return graph.Flat(a.Seen[f], func(v *includes.View) []includes.Include { return v.Includes })
 }
 
 // Included returns the files of the tree that f includes directly.
 func (a *Analysis) Included(f *tree.File) []*tree.File {
-	var files graph.Set[*tree.File]
-	for _, include := range a.Includes(f) {
-		if include.File != nil {
-			files.Add(include.File)
-		}
-	}
-	return files.Items
+	children := graph.Flat(a.Seen[f], func(v *includes.View) []*includes.View { return v.Children })
+	return graph.Map(children, func(v *includes.View) *tree.File { return v.File })
 }
 
 // Has reports whether the unit's own text has a hook of one of the kinds.
-func (u *Unit) Has(kinds ...scan.HookKind) bool {
-	return slices.ContainsFunc(u.Facts.Hooks, func(h scan.Hook) bool { return slices.Contains(kinds, h.Kind) && u.View.Has(h.Branch) })
-}
+func (u *Unit) Has(kinds ...scan.HookKind) bool { return u.View.Hooks(kinds...) != nil }
 
 // Registers reports whether the unit does its work without being called, so that a linker would leave it out.
 func (u *Unit) Registers() bool {
 	return u.Has(scan.Registration, scan.TorchOperator, scan.PythonModule)
 }
+
+// MakesClass reports whether a macro opens a class in it, as those of test frameworks do.
+func (u *Unit) MakesClass() bool {
+	return slices.ContainsFunc(u.Facts.Symbols, func(s scan.Symbol) bool { return s.Traits.Has(scan.InMacroClass) })
+}
+
+// Needed returns the units that it uses, and those that implement its headers.
+func (u *Unit) Needed() []*Unit { return slices.Concat(u.Uses.Items, u.Implementers.Items) }
 
 // TorchName is the macro by which PyTorch's build gives an extension its name.
 const TorchName = "TORCH_EXTENSION_NAME"
@@ -197,15 +200,12 @@ const TorchName = "TORCH_EXTENSION_NAME"
 // PythonModule returns the name of the module that the unit defines, or "". unnamed is true if it relies on
 // TorchName and nothing defines that, so that the name is its directory's.
 func (u *Unit) PythonModule() (name string, unnamed bool) {
-	for _, h := range u.Facts.Hooks {
-		if h.Kind != scan.PythonModule || !u.View.Has(h.Branch) {
-			continue
-		}
-		defined := includes.Defined(u.File, h.Module)
-		if h.Module == TorchName && defined == "" {
-			return strings.NewReplacer("-", "_", ".", "_", "+", "_").Replace(u.Dir.Name()), true
-		}
-		return cmp.Or(defined, h.Module), false
+	hooks := u.View.Hooks(scan.PythonModule)
+	if hooks == nil {
+		return "", false
 	}
-	return "", false
+	if name = cmp.Or(includes.Defined(u.File, hooks[0].Name), hooks[0].Name); name != TorchName {
+		return name, false
+	}
+	return strings.NewReplacer("-", "_", ".", "_", "+", "_").Replace(u.Dir.Name()), true
 }

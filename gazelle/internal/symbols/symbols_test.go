@@ -26,6 +26,7 @@ func TestUnits(t *testing.T) {
 		"one of a class that a declaration returns": {classes + "__device__ B *make();", "__global__ void k() { make()->get(); }", getB, "cuda rdc uses implementer"},
 		"one of a base, behind an alias":            {classes + "struct C : B {};\nusing D = C;", "__global__ void k(D *d) { d->get(); }", getB, "cuda rdc uses implementer"},
 		"one of a field of a variable":              {classes + "struct C { B b; };\nstatic __device__ C c;", "__global__ void k() { c.b.get(); }", getB, "cuda rdc uses implementer"},
+		"a functor that Thrust calls":               {"struct F { __device__ int operator()(); };", "#include <thrust/sort.h>\nvoid g() { thrust::sort(F()); }", "__device__ int F::operator()() { return 0; }", "cuda rdc uses implementer"},
 		"the same function twice":                   {"", "void run() {}", "void run() {}", "rival"},
 		"members of classes that a macro opens": {"#define BEGIN(n) struct n {\n#define END };",
 			"BEGIN(X)\nint a() {}\nvoid run() {}\nEND", "BEGIN(Y)\nint b() {}\nvoid run() {}\nEND", ""},

@@ -13,63 +13,60 @@ import (
 // entry is a symbol with its file.
 type entry struct {
 	*scan.Symbol
-	file *tree.File
+	*tree.File
+	// implementers holds, for a declaration in a header, the sources that include it and define it.
+	implementers []*Unit
+	// claimed is true of those definitions, and shown of a declaration for which including the header is all that it takes.
+	claimed, shown bool
 }
 
-func entryPath(e entry) string { return e.file.Path }
-
-// signature is what an exact match between a declaration and a definition needs.
-type signature struct{ name, params string }
-
-// outline is what a match needs when they are spelled differently, through a typedef or a using-directive.
-type outline struct {
-	name  string // with one qualifier at most
-	arity int
+// key finds the definitions of a declaration.
+type key struct {
+	name   string
+	params scan.Hash
 }
 
-func signatureOf(s *scan.Symbol) signature { return signature{s.Name, s.Params} }
+func (e *entry) signature() key { return key{e.Name, e.Params} }
 
-func outlineOf(s *scan.Symbol) outline {
-	start := strings.LastIndex(s.Name[:max(strings.LastIndex(s.Name, "::"), 0)], ":") + 1
-	return outline{s.Name[start:], s.Arity}
+// outline is what the two share even if a typedef or a using-directive spells them differently.
+func (e *entry) outline() key {
+	start := strings.LastIndexByte(e.Name[:max(strings.LastIndex(e.Name, "::"), 0)], ':') + 1
+	return key{e.Name[start:], scan.Hash(e.Arity)}
 }
 
-func resembles(a, b *scan.Symbol) bool {
-	return a.Kind == b.Kind && a.Arity == b.Arity && mayBeSameName(a.Name, b.Name) && scan.MayBeSameParams(a.Params, b.Params)
+func (e *entry) resembles(other *entry) bool {
+	mayBeSameParams := e.Params == other.Params || e.Arity == other.Arity && (e.Traits|other.Traits).Has(scan.NamesType)
+	return e.Kind == other.Kind && mayBeSameParams && e.mayBeNamedAs(other)
 }
 
-func mayBeSameName(a, b string) bool {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	scope, ok := strings.CutSuffix(a, b)
-	return ok && (scope == "" || strings.HasSuffix(scope, "::"))
+func (e *entry) mayBeNamedAs(other *entry) bool {
+	return strings.HasSuffix("::"+e.Name, "::"+other.Name) || strings.HasSuffix(other.Name, "::"+e.Name)
 }
 
-func (t *table) instancesOf(decl *scan.Symbol) []entry {
-	return graph.Filter(t.instances[ownName(decl)], func(def entry) bool { return mayBeSameName(decl.Name, def.Name) })
+func (e *entry) isDeclaration() bool { return !e.Traits.Has(scan.Defined) }
+
+// isRoot reports whether a source that holds the symbol itself emits code for it.
+func (e *entry) isRoot() bool {
+	return e.Traits.Has(scan.Defined) && e.Kind != scan.Macro && e.Kind != scan.Type
 }
 
-func ownName(s *scan.Symbol) scan.Hash { return s.Triggers[len(s.Triggers)-1] }
+// isExternal reports whether another source can link to a definition. A template in a header is instantiated by its
+// users. One in a source is instantiated there, for them.
+func isExternal(s *scan.Symbol, f *tree.File) bool {
+	return (s.Kind == scan.Function || s.Kind == scan.Variable) && s.Traits.Has(scan.Defined) && !s.IsMain() &&
+		!s.Traits.Has(scan.Inline|scan.Internal) && (f.IsSource() || !s.Traits.Has(scan.Template))
+}
 
-// table holds what other sources can link to. Each list is sorted by path.
+// table holds the symbols of the whole tree. Each list is sorted by path.
 type table struct {
 	*Analysis
-	exact     map[signature][]entry
-	loose     map[outline][]entry
-	instances map[scan.Hash][]entry
-	// declared holds the declarations in included files, by outline.
-	declared map[outline][]entry
-	// implemented holds, for a declaration in a header, the sources that include it and define it.
-	implemented map[*scan.Symbol][]*Unit
-	// claimed holds those definitions.
-	claimed   map[*scan.Symbol]bool
-	includers map[branchOf][]*Unit
-	// offered holds the names that each source defines for the includers of its headers.
-	offered map[*Unit][]scan.Hash
-	classes map[string]bool
-	// broken holds the units that cannot be compiled.
-	broken map[*Unit]*Blocker
+	of   map[*tree.File][]*entry
+	live []*entry // that some view compiles
+	// exact and loose hold what other sources can link to, by signature and by outline.
+	exact, loose map[key][]*entry
+	instances    map[scan.Hash][]*entry
+	includers    map[branchOf][]*Unit
+	broken       map[*Unit]*Blocker // the units that cannot be compiled
 }
 
 type branchOf struct {
@@ -77,129 +74,112 @@ type branchOf struct {
 	branch scan.Branch
 }
 
-func isDeclaration(s *scan.Symbol) bool {
-	return (s.Kind == scan.Function || s.Kind == scan.Variable || s.Kind == scan.Instance) && !s.Traits.Has(scan.Defined)
-}
-
-// isExternal reports whether another source can link to a definition.
-func (a *Analysis) isExternal(e entry) bool {
-	if e.Kind != scan.Function && e.Kind != scan.Variable || !e.Traits.Has(scan.Defined) || e.IsMain() {
-		return false
+func newTable(a *Analysis) *table {
+	t := &table{Analysis: a, of: map[*tree.File][]*entry{}, includers: map[branchOf][]*Unit{}, broken: a.brokenIncludes(Expected)}
+	for _, f := range a.Files {
+		entries, views := make([]*entry, len(f.Facts.Symbols)), a.Views[f]
+		for i := range entries {
+			e := &entry{Symbol: &f.Facts.Symbols[i], File: f}
+			entries[i] = e
+			if slices.ContainsFunc(views, func(v *includes.View) bool { return v.Has(e.Branch) }) {
+				t.live = append(t.live, e)
+			}
+		}
+		t.of[f] = entries
 	}
-	// A template in a header is instantiated by its users. One in a source is instantiated there, for them.
-	return !a.traits(e.Symbol).Has(scan.Inline|scan.Internal) && (e.file.IsSource() || !e.Traits.Has(scan.Template))
+	external := graph.Filter(t.live, func(e *entry) bool { return isExternal(e.Symbol, e.File) })
+	t.exact, t.loose = graph.By(external, (*entry).signature), graph.By(external, (*entry).outline)
+	t.instances = graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Instance && !e.isDeclaration() }), (*entry).OwnName)
+	return t
 }
 
-// eachSymbol visits the symbols of a file that any of its views compiles.
-func (a *Analysis) eachSymbol(f *tree.File, visit func(entry)) {
-	views := a.Views[f]
-	for i := range f.Facts.Symbols {
-		s := &f.Facts.Symbols[i]
-		if slices.ContainsFunc(views, func(v *includes.View) bool { return v.Has(s.Branch) }) {
-			visit(entry{s, f})
+// isSound reports whether a unit can be built, as far as is known before its uses are.
+func (t *table) isSound(u *Unit) bool { return t.broken[u] == nil && !u.isWithheld() }
+
+// defines reports whether def may be the definition of decl. A resemblance counts only if nothing has decl's spelling.
+func (t *table) defines(def, decl *entry) bool {
+	return def.resembles(decl) && (def.signature() == decl.signature() || t.exact[decl.signature()] == nil)
+}
+
+// markRivals finds the sources that could not be linked into one library.
+func (t *table) markRivals() {
+	type place struct {
+		key
+		dir *tree.Dir
+		inC bool
+	}
+	last := map[place]*Unit{}
+	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main && t.isSound(u) }) {
+		for _, e := range t.of[u.File] {
+			plain := e.Kind == scan.Function && isExternal(e.Symbol, e.File) && !e.Traits.Has(scan.Template|scan.InMacroClass)
+			if !plain || u.View.Branches[e.Branch] != includes.Live || len(t.exact[e.signature()]) < 2 {
+				continue
+			}
+			p := place{e.signature(), u.Dir, u.Role == tree.C}
+			if other := last[p]; other != nil && other != u {
+				u.Rival, other.Rival = other, u
+			}
+			last[p] = u
 		}
 	}
 }
 
-func newTable(a *Analysis) *table {
-	size := 0
-	for _, u := range a.Units {
-		size += len(u.Facts.Symbols)
-	}
-	t := &table{
-		Analysis: a, exact: make(map[signature][]entry, size), loose: make(map[outline][]entry, size), instances: map[scan.Hash][]entry{},
-		declared: map[outline][]entry{}, implemented: map[*scan.Symbol][]*Unit{}, claimed: map[*scan.Symbol]bool{},
-		includers: map[branchOf][]*Unit{}, offered: map[*Unit][]scan.Hash{}, classes: map[string]bool{}, broken: a.brokenIncludes(Expected),
-	}
-	for _, f := range a.Files {
-		a.eachSymbol(f, func(e entry) {
-			switch {
-			case e.Kind == scan.Type:
-				t.classes[e.Name] = true
-			case e.Kind == scan.Instance && isDeclaration(e.Symbol):
-			case e.Kind == scan.Instance:
-				t.instances[ownName(e.Symbol)] = append(t.instances[ownName(e.Symbol)], e)
-			case a.isExternal(e):
-				t.exact[signatureOf(e.Symbol)] = append(t.exact[signatureOf(e.Symbol)], e)
-				t.loose[outlineOf(e.Symbol)] = append(t.loose[outlineOf(e.Symbol)], e)
-			case isDeclaration(e.Symbol) && !f.IsSource():
-				t.declared[outlineOf(e.Symbol)] = append(t.declared[outlineOf(e.Symbol)], e)
-			}
-		})
-	}
-	return t
+// closure answers what one unit includes. It explores only as far as each question needs, which is seldom
+// beyond the direct includes, so that a long chain of headers is not walked once for every source.
+type closure struct {
+	views    map[*tree.File][]*includes.View
+	found    []*includes.View // the unit's own first
+	expanded int
+	finders  []*includes.View // by view: the last unit in which it was found
 }
 
 func (t *table) newClosure() *closure {
 	return &closure{views: t.Views, finders: make([]*includes.View, t.Count)}
 }
 
-// isSound reports whether a unit can be built, as far as is known before its uses are.
-func (t *table) isSound(u *Unit) bool { return t.broken[u] == nil && !u.isWithheld() }
-
-// definitions returns what defines a declaration under the same spelling, or instantiates it.
-func (t *table) definitions(decl *scan.Symbol) []entry {
-	if decl.Traits.Has(scan.Template) {
-		if found := t.instancesOf(decl); found != nil {
-			return found
-		}
-		if class, _, isMember := strings.Cut(outlineOf(decl).name, "::"); isMember && t.instances[scan.HashOf(class)] != nil {
-			return t.instances[scan.HashOf(class)]
-		}
-	}
-	return t.exact[signatureOf(decl)]
+func (c *closure) reset(root *includes.View) {
+	c.found, c.expanded, c.finders[root.ID] = append(c.found[:0], root), 0, root
 }
 
-// providers returns the units that compile a definition: its own file, or else the sources that include it.
-func (t *table) providers(def entry) []*Unit {
-	own := t.units[def.file]
-	if own != nil && own.View.Has(def.Branch) && (own.Compiled || !t.included[def.file]) {
-		return []*Unit{own}
+func (c *closure) expand() bool {
+	if c.expanded == len(c.found) {
+		return false
 	}
-	key := branchOf{def.file, def.Branch}
-	units, ok := t.includers[key]
-	if !ok {
-		units = t.Including(graph.Filter(t.Views[def.file], func(v *includes.View) bool { return v.Has(def.Branch) })...)
-		// The file itself is compiled only if no library has it already.
-		if slices.ContainsFunc(units, func(u *Unit) bool { return u.Compiled && !u.Main }) {
-			units = graph.Filter(units, func(u *Unit) bool { return u.Compiled })
+	for _, child := range c.found[c.expanded].Children {
+		if c.finders[child.ID] != c.found[0] {
+			c.finders[child.ID], c.found = c.found[0], append(c.found, child)
 		}
-		t.includers[key] = units
 	}
-	return units
+	c.expanded++
+	return true
 }
 
-// markRivals finds the sources that could not be linked into one library.
-func (t *table) markRivals() {
-	type key struct {
-		signature
-		dir *tree.Dir
-		inC bool
-	}
-	last := map[key]*Unit{}
-	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main && t.isSound(u) }) {
-		inClass := false // that a macro opened, so that the scanner took its members for functions
-		for i := range u.Facts.Symbols {
-			s := &u.Facts.Symbols[i]
-			calls := s.Specifiers
-			if s.Kind == scan.Expansion {
-				calls = append(slices.Clip(calls), ownName(s))
+// compiles reports whether the unit may compile a branch of a file.
+func (c *closure) compiles(f *tree.File, branch scan.Branch) bool {
+	for views := c.views[f]; ; {
+		possible := false
+		for _, v := range views {
+			if v.Has(branch) && c.finders[v.ID] == c.found[0] {
+				return true
 			}
-			for _, name := range calls {
-				if traits := t.macros[name]; traits.Has(scan.OpensClass | scan.Closes) {
-					inClass = !traits.Has(scan.Closes)
-					u.MakesClass = u.MakesClass || inClass
-				}
-			}
-			shared := s.Kind == scan.Function && len(t.exact[signatureOf(s)]) > 1 && t.isExternal(entry{s, u.File})
-			if !shared || inClass || s.Traits.Has(scan.Template) || u.View.Branches[s.Branch] != includes.Live {
-				continue
-			}
-			k := key{signatureOf(s), u.Dir, u.Role == tree.C}
-			if other := last[k]; other != nil && other != u {
-				u.Rival, other.Rival = other, u
-			}
-			last[k] = u
+			possible = possible || v.Has(branch) && v.Rank <= c.found[0].Rank
+		}
+		if !possible || !c.expand() {
+			return false
 		}
 	}
+}
+
+// visible returns the entries, which are sorted by path, that the unit gets from other files. When hundreds of
+// headers have a name such as run, it is quicker to look through the unit's includes, if those are fewer.
+func (c *closure) visible(entries []*entry) []*entry {
+	const few = 8
+	for len(entries) > few && len(c.found) < len(entries) && c.expand() {
+	}
+	if all := entries; len(all) > few && len(c.found) < len(all) {
+		entries = graph.Unique(graph.Flat(c.found, func(v *includes.View) []*entry {
+			return tree.Between(all, v.File.Path, v.File.Path+"\x00")
+		}))
+	}
+	return graph.Filter(entries, func(e *entry) bool { return e.File != c.found[0].File && c.compiles(e.File, e.Branch) })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 )
 
@@ -32,13 +33,9 @@ type tracer struct {
 	closure *closure
 	unit    *Unit
 	// near holds, by trigger, the symbols of the unit's own text and the members of the classes that it has named.
-	near     map[scan.Hash][]entry
+	near     map[scan.Hash][]*entry
 	classes  graph.Set[scan.Hash]
 	mentions graph.Set[mention]
-	// hasDeviceCode is true once a kernel or device function is known to be compiled.
-	hasDeviceCode bool
-	// implicit holds the device constructors and operators of other units that this one may call.
-	implicit []*Unit
 }
 
 func (t *table) traceUses() {
@@ -47,15 +44,14 @@ func (t *table) traceUses() {
 	graph.Reachable(graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled }), func(u *Unit) []*Unit {
 		u.Compiled = true
 		c.reset(u.View)
-		(&tracer{table: t, index: index, closure: c, unit: u, near: map[scan.Hash][]entry{}}).trace()
+		(&tracer{table: t, index: index, closure: c, unit: u, near: map[scan.Hash][]*entry{}}).trace()
 		return u.Uses.Items
 	})
 }
 
 func (t *tracer) trace() {
-	for i := range t.unit.Facts.Symbols {
-		e := entry{&t.unit.Facts.Symbols[i], t.unit.File}
-		if isRoot(e.Symbol) {
+	for _, e := range t.of[t.unit.File] {
+		if e.isRoot() {
 			t.enter(e, onEither)
 		}
 		for _, trigger := range e.Triggers {
@@ -74,9 +70,6 @@ func (t *tracer) trace() {
 			t.follow(e, namesakes, m.space)
 		}
 	}
-	if t.hasDeviceCode {
-		t.deviceLink(t.implicit)
-	}
 }
 
 // open makes the members of a class count, also for the mentions that came before the class's.
@@ -87,114 +80,92 @@ func (t *tracer) open(class scan.Hash) {
 	t.classes.Add(class)
 	members := t.closure.visible(t.index.members[class])
 	for _, e := range members {
-		t.near[ownName(e.Symbol)] = append(t.near[ownName(e.Symbol)], e)
+		t.near[e.OwnName()] = append(t.near[e.OwnName()], e)
 	}
 	for _, e := range members {
 		for in := inType; in <= onDevice; in++ {
-			if name := ownName(e.Symbol); t.mentions.Has(mention{name, in}) {
+			if name := e.OwnName(); t.mentions.Has(mention{name, in}) {
 				t.follow(e, t.near[name], in)
 			}
 		}
 	}
 }
 
-func (t *tracer) follow(e entry, namesakes []entry, from space) {
+func (t *tracer) follow(e *entry, namesakes []*entry, from space) {
 	switch {
-	case !isDeclaration(e.Symbol) && (from != inType || e.Kind == scan.Type || e.Kind == scan.Macro):
+	case !e.isDeclaration() && (from != inType || e.Kind == scan.Type || e.Kind == scan.Macro):
 		t.enter(e, from)
 	case from != inType:
 		t.enter(e, inType)
-		if !t.isDefinedAmong(e, namesakes) {
+		defined := slices.ContainsFunc(namesakes, func(def *entry) bool {
+			return !def.isDeclaration() && (t.defines(def, e) || def.Params == e.Params && def.resembles(e))
+		})
+		if !defined || e.Kind == scan.Instance { // one instance of a template says nothing of the others
 			t.link(e, from)
 		}
 	}
 }
 
 // enter notes the mentions in a definition that code in the given space refers to.
-func (t *tracer) enter(e entry, from space) {
-	if t.unit.Pins != nil && !t.unit.CUDA && e.file != t.unit.File {
+func (t *tracer) enter(e *entry, from space) {
+	if t.unit.Pins != nil && !t.unit.CUDA && e.File != t.unit.File {
 		return // a rule of the user's gains a library only for what its own text names
 	}
-	traits := t.traits(e.Symbol)
-	in := t.spaceOf(e, traits, from)
+	in := t.spaceOf(e, from)
 	for _, use := range e.Uses {
-		launchesOnEither := use.Name == scan.Launch && in == onEither && e.Kind == scan.Function && e.Traits.Has(scan.Device)
-		if (launchesOnEither || t.index.matters.Has(use.Name)) && t.closure.compiles(e.file, use.Branch) {
+		launchesOnEither := use.Name == scan.Launch && in == onEither && e.Kind == scan.Function && e.Traits.Has(scan.Qualified)
+		if (launchesOnEither || t.index.matters.Has(use.Name)) && t.closure.compiles(e.File, use.Branch) {
 			t.unit.RDC = t.unit.RDC || launchesOnEither
 			t.mentions.Add(mention{use.Name, in})
 		}
 	}
-	if in > onHost && isRoot(e.Symbol) && t.closure.compiles(e.file, e.Branch) {
-		t.hasDeviceCode = true
-	}
 }
 
-func (t *tracer) spaceOf(e entry, traits scan.Traits, from space) space {
-	switch {
+func (t *tracer) spaceOf(e *entry, from space) space {
+	switch traits := e.Traits; {
 	case from == inType:
 		return inType
 	case !t.unit.CUDA:
 		return onHost
-	case e.Kind == scan.Type:
-		return from
 	case e.Kind == scan.Macro && traits.Has(scan.Device|scan.Kernel):
 		return max(from, onEither)
-	case e.Kind == scan.Macro:
+	case e.Kind == scan.Macro || e.Kind == scan.Type:
 		return from
 	case traits.Has(scan.Device|scan.Kernel) && !traits.Has(scan.Host):
 		return onDevice
 	case traits.Has(scan.Device) && (from != onHost || traits.Has(scan.Implicit)):
 		return onEither // a functor that host code names may run on the device
-	case !traits.Has(scan.Device) && slices.ContainsFunc(e.Uses, t.isDeviceQualifier):
+	case !traits.Has(scan.Device) && traits.Has(scan.HoldsDeviceCode):
 		return onEither
 	}
 	return onHost
 }
 
-func (t *tracer) isDeviceQualifier(use scan.Use) bool {
-	return t.macros[use.Name].Has(scan.Device | scan.Kernel)
-}
-
-func (t *tracer) isDefinedAmong(decl entry, visible []entry) bool {
-	// One instance of a template says nothing of the others.
-	return decl.Kind != scan.Instance && slices.ContainsFunc(visible, func(def entry) bool {
-		return def.Traits.Has(scan.Defined) && resembles(decl.Symbol, def.Symbol) &&
-			(def.Params == decl.Params || t.exact[signatureOf(decl.Symbol)] == nil)
-	})
-}
-
-func (t *tracer) link(decl entry, from space) {
-	traits := t.traits(decl.Symbol)
+func (t *tracer) link(decl *entry, from space) {
+	traits := decl.Traits
 	deviceOnly := decl.Kind == scan.Function && traits.Has(scan.Device) && !traits.Has(scan.Host)
-	if t.isShown(decl) || traits.Has(scan.Internal) || deviceOnly && (!t.unit.CUDA || from == onHost && !traits.Has(scan.Implicit)) {
+	if decl.shown || traits.Has(scan.Internal) || deviceOnly && (!t.unit.CUDA || from == onHost && !traits.Has(scan.Implicit)) {
 		return
 	}
-	providers := t.choose(t.unit, decl)
-	for _, provider := range providers {
+	for _, provider := range t.choose(t.unit, decl) {
 		if !provider.Main { // a library may call back into the program that links it
 			t.unit.Uses.Add(provider)
 			if t.unit.Pins != nil && !traits.Has(scan.Template) && len(t.definers(t.unit, decl)) > 1 {
 				t.unit.Guessed.Add(provider)
 			}
 		}
-	}
-	switch {
-	case !t.unit.CUDA:
-	case traits.Has(scan.Kernel):
-		// Since CUDA 13, the host stub of a kernel template is private to its source unless that is relocatable.
-		if from == onDevice || traits.Has(scan.Template) {
-			t.deviceLink(providers)
+		if t.unit.CUDA && t.needsDeviceLink(decl, from) {
+			t.unit.RDC, provider.RDC = true, true
 		}
-	case !traits.Has(scan.Device):
-	case decl.Kind == scan.Variable || from != onHost:
-		t.deviceLink(providers)
-	case traits.Has(scan.Implicit):
-		t.implicit = append(t.implicit, providers...)
 	}
 }
 
-func (t *tracer) deviceLink(providers []*Unit) {
-	for _, provider := range providers {
-		t.unit.RDC, provider.RDC = true, true
+func (t *tracer) needsDeviceLink(decl *entry, from space) bool {
+	if decl.Traits.Has(scan.Kernel) {
+		// Since CUDA 13, the host stub of a kernel template is private to its source unless that is relocatable.
+		return from == onDevice || decl.Traits.Has(scan.Template)
 	}
+	// Host code may hand an object to a kernel or to Thrust, which then calls its constructors and operators.
+	handedOver := decl.Traits.Has(scan.Implicit) && t.unit.Needs&known.CUDACompiler != 0
+	return decl.Traits.Has(scan.Device) && (decl.Kind == scan.Variable || from != onHost || handedOver)
 }

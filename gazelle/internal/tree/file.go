@@ -1,16 +1,19 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/parallel"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 )
 
@@ -142,77 +145,66 @@ func (d *Dir) add(name string, role Role) *File {
 }
 
 // scanFiles scans the files with known suffixes, and then whatever has a name that they include.
-func (t *Tree) scanFiles(root string) {
-	var batch []*File
-	others := map[string][]*File{}
-	for _, f := range t.Files {
-		switch {
-		case f.Template != nil:
-			batch = append(batch, f)
-		case f.Generated:
-		case f.Role != Other:
-			batch = append(batch, f)
-		default:
-			others[f.Base()] = append(others[f.Base()], f)
+func (t *Tree) scanFiles() {
+	batch := graph.Filter(t.Files, func(f *File) bool { return f.Template != nil || f.Role != Other && !f.Generated })
+	others := graph.By(graph.Filter(t.Files, func(f *File) bool { return f.Role == Other && !f.Generated }), (*File).Base)
+	for batch != nil {
+		var workers errgroup.Group
+		workers.SetLimit(runtime.GOMAXPROCS(0))
+		for files := range slices.Chunk(batch, 32) {
+			workers.Go(func() error {
+				for _, f := range files {
+					f.scan()
+				}
+				return nil
+			})
 		}
-	}
-	for len(batch) > 0 {
-		parallel.Each(batch, func(f *File) {
-			if f.Generated {
-				_ = f.scan(root, f.Template.Path) // without its template, the source is only less well known
-				return
-			}
-			f.Refused = f.scan(root, f.Path)
-			if pathError := (*fs.PathError)(nil); errors.As(f.Refused, &pathError) {
-				f.Refused = pathError.Err // the message names the file already
-			}
-		})
+		_ = workers.Wait() // A failure is noted in its file.
 		var included []*File
 		for _, f := range batch {
 			if target := t.files[f.linkTarget]; target != nil && f.Role == CUDA && (target.Role == CXX || target.Role == C) {
 				target.Shadowed = true
 			}
 			for _, d := range f.Facts.Directives {
-				if d.Kind == scan.Include {
-					name := path.Base(strings.Trim(d.Text, `<>"`))
-					included = append(included, others[name]...)
-					delete(others, name)
+				if name := path.Base(strings.Trim(d.Text, `<>"`)); d.Kind == scan.Include && others[name] != nil {
+					included, others[name] = append(included, others[name]...), nil
 				}
 			}
 		}
 		batch = included
 	}
-	scan.AddMacroInstances(graph.Map(t.Files, func(f *File) *scan.File { return f.Facts }))
+	scan.ApplyMacros(graph.Map(t.Files, func(f *File) *scan.File { return f.Facts }))
 }
 
-func (f *File) scan(root, source string) error {
-	if strings.ContainsAny(f.Path, `:\`) {
-		return errors.New("a Bazel label cannot hold a colon or a backslash; rename it")
+func (f *File) scan() {
+	facts, err := f.read(filepath.Join(f.Dir.Config.RepoRoot, cmp.Or(f.Template, f).Path))
+	if err == nil {
+		f.Facts = facts
+	} else if !f.Generated { // without its template, a source is only less well known
+		f.Refused = err
 	}
-	name := filepath.Join(root, source)
+}
+
+func (f *File) read(name string) (*scan.File, error) {
 	info, err := os.Lstat(name)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if name, err = filepath.EvalSymlinks(name); err != nil {
-			return errors.New("it is a broken symbolic link")
+			return nil, errors.New("it is a broken symbolic link")
 		}
-		f.linkTarget = strings.TrimPrefix(filepath.ToSlash(name), filepath.ToSlash(root)+"/")
+		f.linkTarget = strings.TrimPrefix(filepath.ToSlash(name), filepath.ToSlash(f.Dir.Config.RepoRoot)+"/")
 		info, err = os.Stat(name)
 	}
 	switch {
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("it is not a regular file")
-	case info.Size() > scan.MaxSize:
-		return scan.ErrTooLarge
+	case strings.ContainsAny(f.Path, `:\`):
+		return nil, errors.New("a Bazel label cannot hold a colon or a backslash; rename it")
+	case err == nil && !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case err == nil && info.Size() > scan.MaxSize:
+		return nil, scan.ErrTooLarge
 	}
 	data, err := os.ReadFile(name)
 	if err != nil {
-		return err
+		return nil, errors.Unwrap(err) // the message names the file already
 	}
-	facts, err := scan.Source(data)
-	if err == nil {
-		f.Facts = facts
-	}
-	return err
+	return scan.Source(data)
 }

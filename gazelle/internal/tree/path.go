@@ -3,6 +3,8 @@ package tree
 import (
 	"sort"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
 // Parent returns the directory of a clean path; "" is the root.
@@ -16,25 +18,33 @@ func Contains(dir, path string) bool {
 	return dir == "" || ok && (rest == "" || rest[0] == '/')
 }
 
-// Beneath returns the items that lie beneath dir. They must be sorted by path.
-func Beneath[T any](items []T, path func(T) string, dir string) []T {
+// Located is a file, or something that belongs to one.
+type Located interface{ location() string }
+
+func (f *File) location() string { return f.Path }
+
+// Between returns the items from one path up to another. Here and below, the items must be sorted by path.
+func Between[T Located](items []T, from, to string) []T {
+	index := func(path string) int {
+		return sort.Search(len(items), func(i int) bool { return items[i].location() >= path })
+	}
+	return items[index(from):index(to)]
+}
+
+// Beneath returns the items that lie beneath dir.
+func Beneath[T Located](items []T, dir string) []T {
 	if dir == "" {
 		return items
 	}
-	from := func(prefix string) int {
-		return sort.Search(len(items), func(i int) bool { return path(items[i]) >= prefix })
-	}
-	return items[from(dir+"/"):from(dir+"0")] // '0' is the character after '/'
+	return Between(items, dir+"/", dir+"0") // '0' is the character after '/'
 }
 
-// Nearest returns the items beneath the closest ancestor of dir that has any. They must be sorted by path.
-func Nearest[T any](items []T, path func(T) string, dir string) []T {
-	for ; dir != "" && len(items) > 1; dir = Parent(dir) {
-		if near := Beneath(items, path, dir); len(near) > 0 {
-			return near
-		}
+// Nearest returns the items beneath the closest ancestor of dir that has any.
+func Nearest[T Located](items []T, dir string) []T {
+	for dir != "" && len(items) > 1 && len(Beneath(items, dir)) == 0 {
+		dir = Parent(dir)
 	}
-	return items
+	return graph.If(len(items) > 1, Beneath(items, dir), items)
 }
 
 // TargetName replaces the characters that would make a target awkward to name in a shell.

@@ -78,7 +78,7 @@ func Load(root *config.Config, rootFile *rule.File) (*Tree, error) {
 	t.eachDir(func(d *Dir) { d.readRules(reader) })
 	t.eachRule((*Rule).declareFiles)
 	slices.SortFunc(t.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
-	t.scanFiles(root.RepoRoot)
+	t.scanFiles()
 	t.eachRule((*Rule).listFiles)
 	t.eachRule((*Rule).claimFiles)
 	t.eachDir((*Dir).choosePackage)
