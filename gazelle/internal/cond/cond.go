@@ -2,10 +2,11 @@
 package cond
 
 import (
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
 // Doubt says how far a value can be trusted. A result is as doubtful as what decided it.
@@ -62,16 +63,8 @@ func Eval(condition string, env Env) Value {
 	return value
 }
 
-// Names yields the identifiers in a condition or a replacement.
-func Names(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, t := range tokenize(text) {
-			if isName(t) && t != "defined" && !yield(t) {
-				return
-			}
-		}
-	}
-}
+// Names returns the identifiers in a condition or a replacement.
+func Names(text string) []string { return graph.Filter(tokenize(text), isName) }
 
 var tokenPattern = regexp.MustCompile(`[\w$][\w$']*|"[^"]*"|'(?:\\.|[^'])*'|&&|\|\||<<|>>|[<>=!]=|\S`)
 
@@ -100,16 +93,7 @@ type expander struct {
 }
 
 func (e *expander) emit(truth bool, doubt Doubt) {
-	switch {
-	case doubt == Unknown:
-		e.out = append(e.out, UnknownValue)
-	case doubt == PerPass:
-		e.out = append(e.out, perPassValue)
-	case truth:
-		e.out = append(e.out, "1")
-	default:
-		e.out = append(e.out, "0")
-	}
+	e.out = append(e.out, [...]string{Certain: graph.If(truth, "1", "0"), PerPass: perPassValue, Unknown: UnknownValue}[doubt])
 }
 
 func (e *expander) expand(tokens, expanding []string) {
@@ -153,7 +137,7 @@ func (e *expander) replace(name string, args [][]string, expanding []string) {
 	case !m.Defined || slices.Contains(expanding, name) || m.Params != "" && args == nil:
 		e.emit(name == "true", Certain)
 	default:
-		params := slices.Collect(Names(m.Params))
+		params := Names(m.Params)
 		var body []string
 		for _, t := range tokenize(m.Text) {
 			if i := slices.Index(params, t); i >= 0 && i < len(args) && len(body) <= maxTokens {

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"strconv"
 	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
 type operator struct {
@@ -53,13 +55,10 @@ func (p *parser) conditional() Value {
 	yes := p.conditional()
 	p.expect(":")
 	no := p.conditional()
-	switch {
-	case test.Doubt != Certain:
+	if test.Doubt != Certain {
 		return Value{Doubt: max(test.Doubt, yes.Doubt, no.Doubt)}
-	case test.N != 0:
-		return yes
 	}
-	return no
+	return graph.If(test.N != 0, yes, no)
 }
 
 func (p *parser) binary(lowest int) Value {
@@ -96,12 +95,7 @@ func (p *parser) unary() Value {
 	}
 }
 
-func truth(b bool) Value {
-	if b {
-		return Value{N: 1}
-	}
-	return Value{}
-}
+func truth(b bool) Value { return Value{N: graph.If[int64](b, 1, 0)} }
 
 func apply(a Value, op token.Token, b Value) Value {
 	isTrue := func(v Value) bool { return v.Doubt == Certain && v.N != 0 }

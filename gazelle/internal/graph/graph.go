@@ -49,15 +49,13 @@ func Reachable[N comparable](roots []N, edges func(N) []N) []N {
 	return found.Items
 }
 
-// Find returns the nearest of roots and what they lead to that matches, and looks no further.
-func Find[N comparable](roots []N, edges func(N) []N, matches func(N) bool) (found N, ok bool) {
-	var seen Set[N]
-	seen.Add(roots...)
-	for i := 0; i < len(seen.Items); i++ {
-		if matches(seen.Items[i]) {
-			return seen.Items[i], true
+// Reaches reports whether one of roots, or of what they lead to, matches. It tries the nearest first, and stops at a match.
+func Reaches[N comparable](roots []N, edges func(N) []N, matches func(N) bool) (found bool) {
+	Reachable(roots, func(node N) []N {
+		if found = found || matches(node); found {
+			return nil
 		}
-		seen.Add(edges(seen.Items[i])...)
-	}
-	return found, false
+		return edges(node)
+	})
+	return found
 }

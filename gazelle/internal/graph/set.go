@@ -57,7 +57,8 @@ func Filter[T any](items []T, keep func(T) bool) (kept []T) {
 }
 
 // Map returns what each item converts to.
-func Map[T, U any](items []T, convert func(T) U) (converted []U) {
+func Map[T, U any](items []T, convert func(T) U) []U {
+	converted := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
 		converted = append(converted, convert(item))
 	}

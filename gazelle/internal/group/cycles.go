@@ -29,14 +29,11 @@ func (g *Group) Entry() *Group {
 }
 
 func (s *Set) mergeCycles() {
-	needs, pinned := map[*Group][]Need{}, map[*tree.Rule][]*Group{}
-	for _, g := range s.Groups {
-		needs[g], pinned[g.Rule] = s.Needs(g), []*Group{g}
-	}
+	pinned := graph.By(s.Groups, func(g *Group) *tree.Rule { return g.Rule })
 	// A rule of the user's has the deps that it names, and may gain others. It gains none that would close a cycle
 	// among such rules, so those do not count.
 	edges := func(g *Group) (deps []*Group) {
-		for _, need := range needs[g] {
+		for _, need := range g.Needs {
 			if g.Rule == nil || need.From[0].Rule == nil && !g.Rule.Frozen {
 				deps = append(deps, need.From[0])
 			}
@@ -52,7 +49,7 @@ func (s *Set) mergeCycles() {
 	}
 	for _, members := range graph.Components(s.Groups, edges) {
 		if len(members) > 1 && slices.ContainsFunc(members, func(g *Group) bool { return !g.IsFixed() }) {
-			s.merge(members, needs)
+			s.merge(members)
 		}
 	}
 	// An emptied library stays, as a way in for the user's rules, unless its own package has the real one.
@@ -62,7 +59,7 @@ func (s *Set) mergeCycles() {
 }
 
 // merge moves the files of a cycle's libraries into as few as their languages and archs allow.
-func (s *Set) merge(members []*Group, needs map[*Group][]Need) {
+func (s *Set) merge(members []*Group) {
 	class := func(g *Group) string { // the order is that of the layers
 		return graph.If(g.IsCUDA(), "1 CUDA ", "2 C++") + strings.Join(g.Archs(), " ")
 	}
@@ -84,7 +81,7 @@ func (s *Set) merge(members []*Group, needs map[*Group][]Need) {
 		} else {
 			c.Merged = append(c.Merged, "//"+g.Dir.Path)
 		}
-		for _, need := range needs[g] {
+		for _, need := range g.Needs {
 			if from := need.From[0]; !need.Reason.IsInclude() && from.IsFixed() && from.Cycle == c {
 				c.companions, from.Alwayslink = append(c.companions, need.File), true
 			}
@@ -100,7 +97,7 @@ func (s *Set) merge(members []*Group, needs map[*Group][]Need) {
 	// The last layer has the headers that the layers include. It may call the others, which the linker has passed by then.
 	var below graph.Set[*tree.File]
 	if base := layers[len(layers)-1]; base != top {
-		below.Add(s.headersWithin(c, slices.Concat(graph.Map(layers[1:], (*Group).Files)...))...)
+		below.Add(s.headersWithin(c, graph.Flat(layers[1:], (*Group).Files))...)
 		for _, g := range layers[:len(layers)-1] {
 			g.Beneath, g.Alwayslink = []*Group{base}, g.Units != nil
 		}

@@ -37,6 +37,7 @@ type Group struct {
 	// Blocker is set if it is a test without a main.
 	Blocker *symbols.Blocker
 
+	Needs []Need
 	// Cycle is nil unless it needs a group that needs it. Beneath holds its deps among the members.
 	Cycle      *Cycle
 	Beneath    []*Group
@@ -80,6 +81,8 @@ type Set struct {
 	// Strays would hide a header of the system or the toolkit if their root, which is Crowded, were on the search path.
 	Strays  map[*tree.File]bool
 	Crowded map[string]bool
+	// Searches holds the includes that need a directory on the search path.
+	Searches []includes.Include
 
 	scope            graph.Set[*tree.File]
 	owners, builders map[*tree.File][]*Group // that offer a header, and that compile a source
@@ -87,7 +90,8 @@ type Set struct {
 	// neighbours holds the libraries that a directory's programs get unasked.
 	neighbours map[*tree.Dir][]*Group
 	// deferred holds the headers that a unit depends on in the stead of a plain library.
-	deferred map[*symbols.Unit][]*tree.File
+	deferred      map[*symbols.Unit][]*tree.File
+	inCUDALibrary graph.Set[*tree.File]
 }
 
 // Make groups the files of an analysis.
@@ -104,7 +108,10 @@ func Make(a *symbols.Analysis) *Set {
 	s.placeLoads()
 	s.placePythonModules()
 	s.deferCUDAHeaders()
-	s.mergeCycles()
+	s.findNeeds()
+	if s.mergeCycles(); s.Cycles != nil {
+		s.findNeeds()
+	}
 	s.shareAcrossPackages()
 	return s
 }
@@ -124,25 +131,23 @@ func (s *Set) compile(g *Group, u *symbols.Unit) {
 
 func (s *Set) offer(g *Group, header *tree.File) {
 	g.Headers, s.owners[header] = append(g.Headers, header), append(s.owners[header], g)
+	if g.IsCUDA() {
+		s.inCUDALibrary.Add(header)
+	}
 }
 
 func (s *Set) pinRules() {
-	for _, d := range s.Dirs {
-		for _, r := range d.Rules {
-			if !r.Pins {
-				continue
+	for _, r := range graph.Filter(s.Rules, func(r *tree.Rule) bool { return r.Pins }) {
+		g := s.add(&Group{Kind: r.Kind, Dir: r.Dir, Rule: r, Out: r.Value("out")})
+		for _, f := range graph.Unique(r.Files) {
+			u := s.Unit(f)
+			if g.IsLibrary() && slices.Contains(f.Pins, tree.Pin{Rule: r, Public: true}) {
+				s.offer(g, f)
+			} else if u == nil {
+				g.Private = append(g.Private, f)
 			}
-			g := s.add(&Group{Kind: r.Kind, Dir: d, Rule: r, Out: r.Value("out")})
-			for _, f := range graph.Unique(r.Files) {
-				u := s.Unit(f)
-				if g.IsLibrary() && slices.Contains(f.Pins, tree.Pin{Rule: r, Public: true}) {
-					s.offer(g, f)
-				} else if u == nil {
-					g.Private = append(g.Private, f)
-				}
-				if u != nil && slices.Contains(f.Pins, tree.Pin{Rule: r}) {
-					s.compile(g, u)
-				}
+			if u != nil && slices.Contains(f.Pins, tree.Pin{Rule: r}) {
+				s.compile(g, u)
 			}
 		}
 	}
@@ -165,7 +170,7 @@ func (s *Set) findScope() {
 		wanted := graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.File != nil && (f.Pins == nil || !i.Searched) })
 		needed := graph.Map(wanted, func(i includes.Include) *tree.File { return i.File })
 		if u := s.Unit(f); u != nil && f.Pins == nil {
-			for _, other := range slices.Concat(u.Uses.Items, u.Implementers.Items, graph.Map(u.Loads, func(l symbols.Load) *symbols.Unit { return l.Source })) {
+			for _, other := range append(u.Needed(), graph.Map(u.Loads, func(l symbols.Load) *symbols.Unit { return l.Source })...) {
 				if other.Pins == nil {
 					needed = append(needed, other.File)
 				}
@@ -235,7 +240,7 @@ func (s *Set) placeUnits() {
 		if u.Has(scan.PythonModule) {
 			modules[u.Dir]++
 		}
-		for _, other := range slices.Concat(u.Uses.Items, u.Implementers.Items) {
+		for _, other := range u.Needed() {
 			needed[other] = true
 		}
 	}

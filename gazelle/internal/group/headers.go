@@ -16,7 +16,10 @@ import (
 func (s *Set) findStrays() {
 	s.Strays, s.Crowded = map[*tree.File]bool{}, map[string]bool{}
 	roots, sought := map[string]bool{}, map[*tree.File]bool{}
-	for _, include := range s.Searches() {
+	s.Searches = graph.Flat(s.Files, func(f *tree.File) []includes.Include {
+		return graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.Searched })
+	})
+	for _, include := range s.Searches {
 		roots[include.Root], sought[include.File] = true, sought[include.File] || known.IsTaken(include.Name)
 	}
 	for _, f := range s.Files {
@@ -26,14 +29,6 @@ func (s *Set) findStrays() {
 			}
 		}
 	}
-}
-
-// Searches returns the includes that need a directory on the search path.
-func (s *Set) Searches() (all []includes.Include) {
-	for _, f := range s.Files {
-		all = append(all, graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.Searched })...)
-	}
-	return all
 }
 
 func (s *Set) placeHeaders() {
@@ -61,7 +56,7 @@ func (s *Set) placeHeaders() {
 			return slices.ContainsFunc(s.Implementers[f], func(u *symbols.Unit) bool { return slices.Contains(s.builders[u.File], g) })
 		}
 		// Code for the CPU alone must not come to depend on CUDA for a header's sake.
-		hasPlain := cc != nil && cc.Units != nil || cpuOnly[f] && !f.Dir.Holds(f.Stem()+".cu")
+		hasPlain := cc != nil && cc.Units != nil || cpuOnly.Has(f) && !f.Dir.Holds(f.Stem()+".cu")
 		s.offer(s.library(s.keyOf(f, cuda != nil && (!hasPlain || implements(cuda) && !implements(cc)))), f)
 	}
 }
@@ -83,30 +78,18 @@ func (s *Set) unownedHeaders() []*tree.File {
 }
 
 // cpuOnlyFiles returns what is included by sources that have nothing to do with CUDA.
-func (s *Set) cpuOnlyFiles() map[*tree.File]bool {
-	var ofCUDA, roots []*includes.View
-	for _, f := range s.Files {
-		if path.Ext(f.Path) == ".cuh" {
-			ofCUDA = append(ofCUDA, graph.Filter(s.Seen[f], s.IsPlain)...)
-		}
-	}
+func (s *Set) cpuOnlyFiles() (files graph.Set[*tree.File]) {
+	cuh := graph.Flat(graph.Filter(s.Files, func(f *tree.File) bool { return path.Ext(f.Path) == ".cuh" }), func(f *tree.File) []*includes.View { return s.Seen[f] })
 	var includeCUDA graph.Set[*symbols.Unit]
-	includeCUDA.Add(s.Including(ofCUDA...)...)
-	for _, u := range s.Units {
-		if u.Compiled && !includeCUDA.Has(u) && isCPUOnly(u) {
-			roots = append(roots, u.View)
-		}
-	}
-	files := map[*tree.File]bool{}
-	for _, v := range includes.Below(roots) {
-		files[v.File] = true
+	includeCUDA.Add(s.Including(graph.Filter(cuh, s.IsPlain)...)...)
+	for _, v := range includes.Below(s.ViewsOf(func(u *symbols.Unit) bool { return u.Compiled && !includeCUDA.Has(u) && isCPUOnly(u) })) {
+		files.Add(v.File)
 	}
 	return files
 }
 
 func isCPUOnly(u *symbols.Unit) bool {
-	isCUDA := func(other *symbols.Unit) bool { return other.CUDA }
-	return !u.CUDA && u.Needs&^known.OpenMP == 0 && !slices.ContainsFunc(u.Uses.Items, isCUDA) && !slices.ContainsFunc(u.Implementers.Items, isCUDA) &&
+	return !u.CUDA && u.Needs&^known.OpenMP == 0 && !slices.ContainsFunc(u.Needed(), func(other *symbols.Unit) bool { return other.CUDA }) &&
 		!slices.ContainsFunc(u.Facts.Directives, func(d scan.Directive) bool { return strings.Contains(d.Text, "__CUDA") })
 }
 
@@ -130,6 +113,6 @@ func (s *Set) deferCUDAHeaders() {
 }
 
 func (s *Set) defers(g *Group, i includes.Include) bool {
-	return g.Kind == "cc_library" && !s.IsPlain(i.From) && slices.ContainsFunc(s.owners[i.File], (*Group).IsCUDA) &&
+	return g.Kind == "cc_library" && s.inCUDALibrary.Has(i.File) && !s.IsPlain(i.From) &&
 		(g.Units != nil || slices.ContainsFunc(s.Seen[i.From.File], s.IsPlain))
 }

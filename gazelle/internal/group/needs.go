@@ -35,15 +35,21 @@ type Need struct {
 	From   []*Group
 }
 
-// Needs returns what a group needs of others.
-func (s *Set) Needs(g *Group) (needs []Need) {
+func (s *Set) findNeeds() {
+	for _, g := range s.Groups {
+		g.Needs = s.needsOf(g)
+	}
+}
+
+func (s *Set) needsOf(g *Group) (needs []Need) {
 	var sources, headers graph.Set[*tree.File]
+	headers.Add(slices.Concat(g.Headers, g.Private)...)
 	need := func(f *tree.File, why Reason) {
 		from, seen := s.builders[f], &sources
 		if why.IsInclude() {
 			from, seen = s.owners[f], &headers
 		}
-		if seen.Has(f) || slices.Contains(from, g) || slices.Contains(g.Private, f) {
+		if seen.Has(f) || slices.Contains(from, g) {
 			return
 		}
 		seen.Add(f)

@@ -1,10 +1,48 @@
 package includes
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
+
+type preprocessor struct {
+	*Graph
+	*searcher
+	shared map[string]bool
+	open   map[*tree.File]*View // being evaluated
+}
+
+// view evaluates f under state, or finds that it already has, and applies f's defines to state.
+func (p *preprocessor) view(f *tree.File, state macros, exact bool) *View {
+	if v := p.open[f]; v != nil {
+		return v // headers that include each other
+	}
+	views := p.Views[f]
+	i := slices.IndexFunc(views, func(v *View) bool { return v.reads.differences(state, 1) == 0 })
+	if i < 0 && len(views) >= MaxViews && !exact {
+		counts := graph.Map(views, func(v *View) int { return v.reads.differences(state, len(v.reads)) })
+		i = slices.Index(counts, slices.Min(counts))
+		p.Approximated.Add(f)
+	}
+	if i >= 0 {
+		maps.Copy(state, views[i].writes)
+		return views[i]
+	}
+	v := &View{ID: p.Count, File: f, Branches: make([]Liveness, f.Facts.Branches)}
+	p.Count++
+	p.open[f] = v
+	e := evaluation{preprocessor: p, view: v, state: state, arm: arm{Live, cond.Certain}}
+	e.run()
+	delete(p.open, f)
+	p.Views[f] = append(p.Views[f], v)
+	return v
+}
 
 // arm is the branch that evaluation is in. doubt passes to the macros that it defines.
 type arm struct {
@@ -26,13 +64,6 @@ type evaluation struct {
 	state        macros // the shared macros of the whole compile
 	local        macros
 	conditionals []conditional
-}
-
-func (m *macros) set(name string, macro cond.Macro) {
-	if *m == nil {
-		*m = macros{}
-	}
-	(*m)[name] = macro
 }
 
 func (e *evaluation) run() {
@@ -60,8 +91,7 @@ func (e *evaluation) run() {
 // inheritDefines gives an includer the defines of the header's library, as Bazel will.
 func (e *evaluation) inheritDefines() {
 	inherited := macros{}
-	inherited.define(e.view.File.Dir.Settings.Defines)
-	inherited.define(e.view.File.Exported)
+	inherited.define(slices.Concat(e.view.File.Dir.Settings.Defines, e.view.File.Exported))
 	for name, m := range inherited {
 		if e.shared[name] && !e.Macro(name).Defined {
 			e.set(name, m)
@@ -90,9 +120,7 @@ func (e *evaluation) enter(d scan.Directive) {
 }
 
 func (e *evaluation) set(name string, m cond.Macro) {
-	if e.doubt != cond.Certain {
-		m.Doubt = max(m.Doubt, e.doubt)
-	}
+	m.Doubt = max(m.Doubt, e.doubt)
 	if !e.shared[name] {
 		e.local.set(name, m)
 		return

@@ -8,10 +8,8 @@ package includes
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
@@ -129,47 +127,4 @@ func Follow(t *tree.Tree, promoted map[*tree.File]bool) *Graph {
 		}
 	}
 	return g
-}
-
-type preprocessor struct {
-	*Graph
-	*searcher
-	shared map[string]bool
-	open   map[*tree.File]*View // being evaluated
-}
-
-// view evaluates f under state, or finds that it already has, and applies f's defines to state.
-func (p *preprocessor) view(f *tree.File, state macros, exact bool) *View {
-	if v := p.open[f]; v != nil {
-		return v // headers that include each other
-	}
-	differences := func(v *View, limit int) (n int) {
-		for name, m := range v.reads {
-			if state[name] != m {
-				if n++; n == limit {
-					break
-				}
-			}
-		}
-		return n
-	}
-	views := p.Views[f]
-	i := slices.IndexFunc(views, func(v *View) bool { return differences(v, 1) == 0 })
-	if i < 0 && len(views) >= MaxViews && !exact {
-		counts := graph.Map(views, func(v *View) int { return differences(v, -1) })
-		i = slices.Index(counts, slices.Min(counts))
-		p.Approximated.Add(f)
-	}
-	if i >= 0 {
-		maps.Copy(state, views[i].writes)
-		return views[i]
-	}
-	v := &View{ID: p.Count, File: f, Branches: make([]Liveness, f.Facts.Branches)}
-	p.Count++
-	p.open[f] = v
-	e := evaluation{preprocessor: p, view: v, state: state, arm: arm{Live, cond.Certain}}
-	e.run()
-	delete(p.open, f)
-	p.Views[f] = append(p.Views[f], v)
-	return v
 }

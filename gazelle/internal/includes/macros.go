@@ -2,10 +2,12 @@ package includes
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
@@ -13,42 +15,42 @@ import (
 
 type macros map[string]cond.Macro
 
+func (m *macros) set(name string, macro cond.Macro) {
+	if *m == nil {
+		*m = macros{}
+	}
+	(*m)[name] = macro
+}
+
+// differences counts, up to a limit, the macros that have another value in state.
+func (m macros) differences(state macros, limit int) (n int) {
+	for name, macro := range m {
+		if n += graph.If(state[name] != macro, 1, 0); n == limit {
+			break
+		}
+	}
+	return n
+}
+
 // define takes NAME or NAME=VALUE.
 func (m macros) define(defines []string) {
 	for _, define := range defines {
 		name, value, hasValue := strings.Cut(strings.Join(buildfile.Unquote(define), " "), "=")
-		if !hasValue {
-			value = "1"
-		}
-		m[name] = cond.Macro{Defined: true, Text: value}
-	}
-}
-
-func (m macros) defineFlags(flags []string) {
-	for _, flag := range flags {
-		if define, ok := strings.CutPrefix(flag, "-D"); ok {
-			m.define([]string{define})
-		}
+		m[name] = cond.Macro{Defined: true, Text: graph.If(hasValue, value, "1")}
 	}
 }
 
 // commandLine returns the macros that are set before the first line of a source.
 func commandLine(f *tree.File, cuda bool) macros {
-	m := macros{}
+	m, settings := macros{}, f.Dir.Settings
 	if cuda {
-		m = maps.Clone(known.CUDAMacros)
+		maps.Copy(m, known.CUDAMacros)
+		m.define(tree.DefinesIn(settings.Copts))
 	}
 	if f.Role != tree.C {
 		m["__cplusplus"] = known.CPlusPlus
 	}
-	settings := f.Dir.Settings
-	if cuda {
-		m.defineFlags(settings.Copts)
-	}
-	m.defineFlags(settings.HostCopts)
-	m.define(settings.Defines)
-	m.define(settings.LocalDefines)
-	m.define(f.Macros)
+	m.define(slices.Concat(tree.DefinesIn(settings.HostCopts), settings.Defines, settings.LocalDefines, f.Macros))
 	return m
 }
 
@@ -58,70 +60,40 @@ func Defined(f *tree.File, macro string) string { return commandLine(f, false)[m
 // sharedMacros returns the macros that one file may test after something else has set them. All others,
 // include guards among them, stay within their file, which lets a header's View serve every includer.
 func sharedMacros(t *tree.Tree) map[string]bool {
-	type usage struct {
-		tester, definer *tree.File
-		several         bool // files, counting the command line as one
-		replacements    []string
-	}
-	usages := map[string]*usage{}
-	note := func(name string, f *tree.File) *usage {
-		if usages[name] == nil {
-			usages[name] = &usage{}
+	var tested graph.Set[string]
+	replacements := map[string][]string{}
+	home := map[string]*tree.File{} // the one file that mentions a name; nil if several do, or a command line
+	mention := func(f *tree.File, names ...string) []string {
+		for _, name := range names {
+			other, known := home[name]
+			home[name] = graph.If(known && other != f, nil, f)
 		}
-		u := usages[name]
-		u.several = u.several || f == nil || u.tester != nil && u.tester != f || u.definer != nil && u.definer != f
-		return u
+		return names
 	}
-	var pending []string
-	test := func(text string, f *tree.File) {
-		for name := range cond.Names(text) {
-			u := note(name, f)
-			if u.tester == nil {
-				pending = append(pending, name)
-			}
-			u.tester = f
-		}
-	}
-	var lastSettings *tree.Settings
-	for name := range known.CUDAMacros {
-		note(name, nil)
-	}
-	note("__cplusplus", nil)
+	var settings *tree.Settings
 	for _, f := range t.Files {
-		if f.Dir.Settings != lastSettings || f.Macros != nil {
-			lastSettings = f.Dir.Settings
+		if f.Dir.Settings != settings || f.Macros != nil {
+			settings = f.Dir.Settings
 			for name, m := range commandLine(f, true) {
-				if u := note(name, nil); len(u.replacements) == 0 || u.replacements[len(u.replacements)-1] != m.Text {
-					u.replacements = append(u.replacements, m.Text)
-				}
+				replacements[name], home[name] = append(replacements[name], m.Text), nil
 			}
 		}
 		for _, d := range f.Facts.Directives {
 			switch {
 			case d.Kind == scan.Define || d.Kind == scan.Undef:
-				u := note(d.Name, f)
-				u.definer, u.replacements = f, append(u.replacements, d.Text)
-			case d.Kind == scan.Include && !isSpelling(d.Text), (d.Kind == scan.If || d.Kind == scan.Elif) && !d.Guard:
-				test(d.Text, f)
+				mention(f, d.Name)
+				replacements[d.Name] = append(replacements[d.Name], d.Text)
+			case !d.Guard && !isSpelling(d.Text):
+				tested.Add(mention(f, cond.Names(d.Text)...)...)
 			}
 		}
 	}
 	// Testing a macro tests those in its replacement, wherever the test is.
-	for len(pending) > 0 {
-		u := usages[pending[0]]
-		pending = pending[1:]
-		for _, replacement := range u.replacements {
-			test(replacement, u.tester)
-			for name := range cond.Names(replacement) {
-				usages[name].several = true
-			}
-		}
-	}
-	shared := map[string]bool{}
-	for name, u := range usages {
-		if u.tester != nil && u.several && len(u.replacements) > 0 {
-			shared[name] = true
-		}
+	shared := map[string]bool{"__cplusplus": true}
+	for _, name := range graph.Reachable(tested.Items, func(name string) []string {
+		return mention(nil, graph.Flat(graph.Unique(replacements[name]), cond.Names)...)
+	}) {
+		shared[name] = shared[name] || home[name] == nil && replacements[name] != nil
 	}
 	return shared
 }

@@ -84,8 +84,7 @@ func (p *Plan) Edges(t *Target) []*Target { return p.edges(t, false) }
 
 // reaches reports whether anything beneath a target matches.
 func (p *Plan) reaches(t *Target, headers bool, matches func(*Target) bool) bool {
-	_, found := graph.Find(p.Edges(t), func(dep *Target) []*Target { return p.edges(dep, headers) }, matches)
-	return found
+	return graph.Reaches(p.Edges(t), func(dep *Target) []*Target { return p.edges(dep, headers) }, matches)
 }
 
 // mayHoldAnything is true of a dep that Gazelle has not read. One in another repository counts only if outside is set.

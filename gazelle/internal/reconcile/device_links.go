@@ -53,10 +53,8 @@ func (p *Plan) addDeviceLinks() {
 		t.gain(Dep{Target: link})
 		p.Targets, p.ByDir[t.Dir] = slices.Insert(p.Targets, slices.Index(p.Targets, t), link), append(p.ByDir[t.Dir], link)
 	}
-	for _, d := range p.Dirs {
-		for _, r := range graph.Filter(d.Rules, func(r *tree.Rule) bool { return r.Ours && r.Kind == "cuda_device_link" && !used[r] }) {
-			p.retire(r)
-		}
+	for _, r := range graph.Filter(p.Rules, func(r *tree.Rule) bool { return r.Ours && r.Kind == "cuda_device_link" && !used[r] }) {
+		p.retire(r)
 	}
 }
 

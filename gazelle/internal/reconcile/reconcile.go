@@ -100,16 +100,14 @@ func Make(s *group.Set, wanted []*resolve.Wanted) *Plan {
 // findNamed finds the rules of Gazelle's that the user names, in any attribute.
 func (p *Plan) findNamed() {
 	p.namedBy = map[*tree.Rule]*tree.Rule{}
-	for _, d := range p.Dirs {
-		for _, r := range d.Rules {
-			for attr, values := range r.Attrs {
-				if r.Ours && (attr == "deps" || slices.Contains(buildfile.FileAttrs, attr)) {
-					values = buildfile.Kept(r.Syntax, attr)
-				}
-				for _, value := range values {
-					if named := d.RuleAt(value); named != nil && named.Ours && attr != "name" && attr != "tags" {
-						p.namedBy[named] = cmp.Or(p.namedBy[named], r)
-					}
+	for _, r := range p.Rules {
+		for attr, values := range r.Attrs {
+			if r.Ours && (attr == "deps" || slices.Contains(buildfile.FileAttrs, attr)) {
+				values = buildfile.Kept(r.Syntax, attr)
+			}
+			for _, value := range values {
+				if named := r.Dir.RuleAt(value); named != nil && named.Ours && attr != "name" && attr != "tags" {
+					p.namedBy[named] = cmp.Or(p.namedBy[named], r)
 				}
 			}
 		}

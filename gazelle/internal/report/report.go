@@ -44,19 +44,10 @@ func (r *Run) say(format string, args ...any) {
 	r.messages = append(r.messages, fmt.Sprintf(format, args...))
 }
 
-// by sorts items into lists of equal key, in the order of each list's first item. An empty key drops an item.
-func by[T any](items []T, key func(T) string) (lists [][]T) {
-	index := map[string]int{"": -1}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k], lists = len(lists), append(lists, nil)
-		}
-		if k != "" {
-			lists[index[k]] = append(lists[index[k]], item)
-		}
-	}
-	return lists
+// by sorts items into lists of equal key, in the order of each list's first item.
+func by[T any](items []T, key func(T) string) [][]T {
+	lists := graph.By(items, key)
+	return graph.Map(graph.Unique(graph.Map(items, key)), func(k string) []T { return lists[k] })
 }
 
 // list keeps a message readable when there are hundreds of items.
@@ -111,10 +102,10 @@ func (r *Run) groups(targets []*reconcile.Target) {
 			r.say("%s include or call each other, so they are merged into one library in //%s", list(slices.Sorted(slices.Values(c.Merged))), top.Dir.Path)
 		}
 	}
-	for _, rivals := range by(targets, func(t *reconcile.Target) string {
-		apart := t.Rule == nil && t.Auxiliary && t.Units != nil && t.Units[0].Rival != nil && r.Blockers[t] == nil
-		return graph.If(apart, "//"+t.Dir.Path, "")
-	}) {
+	apart := graph.Filter(targets, func(t *reconcile.Target) bool {
+		return t.Rule == nil && t.Auxiliary && t.Units != nil && t.Units[0].Rival != nil && r.Blockers[t] == nil
+	})
+	for _, rivals := range by(apart, func(t *reconcile.Target) string { return t.Dir.Path }) {
 		u := rivals[0].Units[0]
 		r.say("%s defines a function that %s defines too, so such sources have libraries of their own: %s", u.Path, u.Rival.Path, labels(rivals))
 	}
@@ -150,10 +141,7 @@ func (r *Run) blocked(targets []*reconcile.Target) {
 			return symbols.IsBroken(i, func(h *includes.Header) bool { return r.Index.Header(h) != "" })
 		})...)
 	}
-	sites := map[string][]includes.Include{}
-	for _, same := range by(broken, remedy) {
-		sites[remedy(same[0])] = same
-	}
+	sites := graph.By(broken, remedy)
 	manual := graph.Filter(targets, func(t *reconcile.Target) bool { return r.Blockers[t] != nil })
 	for _, same := range by(manual, func(t *reconcile.Target) string { return cmp.Or(r.Blockers[t].Cause, remedyFor(r.Blockers[t])) }) {
 		b, leaves := r.Blockers[same[0]], fmt.Sprintf("That leaves %s tagged manual: %s", count(len(same), "target"), labels(same))
@@ -231,7 +219,7 @@ func remedy(i includes.Include) string {
 
 func (r *Run) unwritten(targets []*reconcile.Target) {
 	for _, t := range targets {
-		for _, same := range by(t.Unwritten, func(u reconcile.Unwritten) string { return u.Why + "." }) {
+		for _, same := range by(t.Unwritten, func(u reconcile.Unwritten) string { return u.Why }) {
 			what := list(graph.Map(same, func(u reconcile.Unwritten) string { return u.What }))
 			r.say("%s seems to need %s, but %s", t.Label, what, cmp.Or(same[0].Why, "Gazelle cannot edit it. Add that by hand"))
 		}

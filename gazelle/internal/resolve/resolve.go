@@ -23,7 +23,6 @@ import (
 // Wanted is what a group's rule needs.
 type Wanted struct {
 	*group.Group
-	Needs []group.Need
 	// Outside holds its includes that lead to a label, or to nothing in the repository.
 	Outside []*includes.Header
 	Toolkit known.Needs
@@ -45,7 +44,7 @@ const lastOnPath = "-idirafter"
 func All(s *group.Set) []*Wanted {
 	of := map[*group.Group]*Wanted{}
 	all := graph.Map(s.Groups, func(g *group.Group) *Wanted {
-		of[g] = &Wanted{Group: g, Needs: s.Needs(g)}
+		of[g] = &Wanted{Group: g}
 		return of[g]
 	})
 	for _, w := range all {
@@ -137,16 +136,13 @@ func assignToolkit(s *group.Set, order []*Wanted) {
 // exposeRoots has each header's library put its root on the search path of its dependents. Where it cannot,
 // the sources that include the header get the root themselves.
 func exposeRoots(s *group.Set, all []*Wanted) {
-	searches, builders := map[*tree.File][]includes.Include{}, map[*symbols.Unit][]*Wanted{}
-	for _, include := range s.Searches() {
-		searches[include.File] = append(searches[include.File], include)
-	}
-	unexposed := map[string][]*includes.View{}
+	searches := graph.By(s.Searches, func(i includes.Include) *tree.File { return i.File })
+	unexposed, builders := map[string][]*includes.View{}, map[*symbols.Unit][]*Wanted{}
 	for _, w := range graph.Filter(all, func(w *Wanted) bool { return w.Kind != "filegroup" }) {
 		for _, u := range w.Units {
 			builders[u] = append(builders[u], w)
 		}
-		found := slices.Concat(graph.Map(slices.Concat(w.Headers, w.Private), func(f *tree.File) []includes.Include { return searches[f] })...)
+		found := graph.Flat(slices.Concat(w.Headers, w.Private), func(f *tree.File) []includes.Include { return searches[f] })
 		roots := graph.Unique(graph.Map(found, func(i includes.Include) string { return i.Root }))
 		if len(roots) == 1 && roots[0] != "" && s.Crowded[roots[0]] && !w.IsFixed() && canStripPrefix(s, w, roots[0]) {
 			w.StripPrefix = "/" + roots[0]

@@ -16,79 +16,129 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
-// A directive changes the settings of the directory whose BUILD file holds it.
-type directive func(s *Settings, d *Dir, value string) error
+// Settings are the directives in force in a directory.
+type Settings struct {
+	Scope string // "all", "cuda" or "listed"
+	Group string // "directory", "pair" or "subtree"
+	// Subtree is the directory that asked for Group "subtree".
+	Subtree         *Dir
+	RDC, Alwayslink string // "auto", "true" or "false"
 
-var directives = map[string]directive{
-	"cuda_scope": func(s *Settings, _ *Dir, value string) error {
-		s.Scope = value
-		return oneOf(value, "all", "cuda", "listed")
-	},
-	"cuda_submodules": func(s *Settings, _ *Dir, value string) error {
-		s.InSubmodules = strings.EqualFold(value, "true")
-		return oneOf(strings.ToLower(value), "true", "false")
-	},
-	"cuda_group": func(s *Settings, d *Dir, value string) error {
-		s.Group, s.Subtree = value, nil
-		if value == "subtree" {
-			s.Subtree = d
-		}
-		return oneOf(value, "directory", "pair", "subtree")
-	},
-	"cuda_rdc": func(s *Settings, _ *Dir, value string) error {
-		s.RDC = strings.ToLower(value)
-		return oneOf(s.RDC, "auto", "true", "false")
-	},
-	"cuda_defines":         list(func(s *Settings) *[]string { return &s.Defines }, define),
-	"cuda_local_defines":   list(func(s *Settings) *[]string { return &s.LocalDefines }, define),
-	"cuda_copts":           list(func(s *Settings) *[]string { return &s.Copts }, option),
-	"cuda_host_copts":      list(func(s *Settings) *[]string { return &s.HostCopts }, option),
-	"cuda_linkopts":        list(func(s *Settings) *[]string { return &s.Linkopts }, option),
-	"cuda_deps":            list(func(s *Settings) *[]string { return &s.Deps }, dependency),
-	"cuda_include_root":    list(func(s *Settings) *[]string { return &s.IncludeRoots }, includeRoot),
-	"cuda_system_headers":  list(func(s *Settings) *[]string { return &s.systemHeaders }, headerPattern),
-	"cuda_unbuilt":         list(func(s *Settings) *[]string { return &s.unbuilt }, filePattern),
-	"cuda_visibility":      list(func(s *Settings) *[]string { return &s.Visibility }, dependency),
-	"cuda_test_tags":       list(func(s *Settings) *[]string { return &s.TestTags }, tag),
-	"cuda_alwayslink":      alwayslink,
-	"cuda_supported_archs": supportedArchs,
+	// These are quoted for a BUILD file.
+	Defines, LocalDefines      []string
+	Copts, HostCopts, Linkopts []string
+
+	Deps, Visibility []string // absolute labels
+	TestTags         []string
+	IncludeRoots     []string // from the repository root
+	CCGroup          string   // gazelle_cc's directive
+
+	// These are patterns. Each of archs is followed by a line with the archs.
+	systemHeaders, alwayslinked, unbuilt, archs []string
+	submodules                                  string
+	updateOnly                                  bool
 }
+
+var defaults = Settings{Scope: "all", Group: "directory", RDC: "auto", Alwayslink: "auto"}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+}
+
+// IsSystemHeader reports whether a directive says that the build machine has the header.
+func (s *Settings) IsSystemHeader(name string) bool { return matchesAny(s.systemHeaders, name) }
+
+// IsUnbuilt reports whether a directive says that the file gets no rule.
+func (f *File) IsUnbuilt() bool { return matchesAny(f.Dir.Settings.unbuilt, f.Path) }
+
+// IsAlwayslinked reports whether a directive asks that every program take the source's object.
+func (f *File) IsAlwayslinked() bool {
+	return f.Dir.Settings.Alwayslink == "true" || matchesAny(f.Dir.Settings.alwayslinked, f.Path)
+}
+
+// SupportedArchs returns the archs that the last matching directive gives a source.
+func (f *File) SupportedArchs() []string {
+	for _, setting := range slices.Backward(f.Dir.Settings.archs) {
+		if pattern, archs, _ := strings.Cut(setting, "\n"); doublestar.MatchUnvalidated(pattern, f.Path) {
+			return strings.Fields(archs)
+		}
+	}
+	return nil
+}
+
+// directives returns, by name, the functions that change the settings of d.
+func (d *Dir) directives() map[string]func(value string) error {
+	s := d.Settings
+	return map[string]func(string) error{
+		"cuda_scope":           choice(&s.Scope, "all", "cuda", "listed"),
+		"cuda_submodules":      choice(&s.submodules, "true", "false"),
+		"cuda_group":           d.group,
+		"cuda_rdc":             choice(&s.RDC, "auto", "true", "false"),
+		"cuda_defines":         list(&s.Defines, define, aDefine),
+		"cuda_local_defines":   list(&s.LocalDefines, define, aDefine),
+		"cuda_copts":           list(&s.Copts, option, ""),
+		"cuda_host_copts":      list(&s.HostCopts, option, ""),
+		"cuda_linkopts":        list(&s.Linkopts, option, ""),
+		"cuda_deps":            list(&s.Deps, d.dependency, aLabel),
+		"cuda_visibility":      list(&s.Visibility, d.dependency, aLabel),
+		"cuda_include_root":    list(&s.IncludeRoots, d.includeRoot, aDirectory),
+		"cuda_system_headers":  list(&s.systemHeaders, headerPattern, "a pattern; write a name such as mpi.h or GL/*, without brackets or quotes"),
+		"cuda_unbuilt":         list(&s.unbuilt, d.filePattern, "a pattern of files, such as *_ops.cu or old/**"),
+		"cuda_test_tags":       list(&s.TestTags, tag, "one tag, since it has a comma; separate the tags with spaces"),
+		"cuda_alwayslink":      d.alwayslink,
+		"cuda_supported_archs": d.supportedArchs,
+	}
+}
+
+const (
+	aDefine    = "a define; write NAME or NAME=VALUE, without -D, and separate them with spaces"
+	aLabel     = "a label; write //package:name or @repository//package:name, and separate them with spaces"
+	aDirectory = "a directory of this repository; give a path from this BUILD file, or //path from the root"
+)
 
 // DirectiveNames lists the directives of the language.
 func DirectiveNames() []string {
-	return slices.Sorted(maps.Keys(directives))
+	return slices.Sorted(maps.Keys((&Dir{Settings: &defaults}).directives()))
 }
 
-func oneOf(value string, choices ...string) error {
-	if slices.Contains(choices, value) {
+func choice(field *string, choices ...string) func(string) error {
+	return func(value string) error {
+		if !slices.Contains(choices, strings.ToLower(value)) {
+			return fmt.Errorf("the value must be one of %s", strings.Join(choices, ", "))
+		}
+		*field = strings.ToLower(value)
 		return nil
 	}
-	return fmt.Errorf("the value must be one of %s", strings.Join(choices, ", "))
 }
 
 // list makes a directive that adds its words to an inherited list, or empties the list if it has none.
-func list(field func(*Settings) *[]string, parse func(*Dir, buildfile.Word) (string, error)) directive {
-	return func(s *Settings, d *Dir, value string) error {
+func list(field *[]string, parse func(buildfile.Word) (item string, ok bool), expected string) func(string) error {
+	return func(value string) error {
 		words, err := buildfile.Split(value)
-		items := make([]string, len(words))
-		for i := 0; i < len(words) && err == nil; i++ {
-			items[i], err = parse(d, words[i])
-			if typed := words[i].Typed; err == nil && strings.HasSuffix(typed, ",") && !strings.HasSuffix(typed, "=,") {
-				err = fmt.Errorf("%q ends with a comma; separate the values with spaces", typed)
+		if words == nil {
+			*field = nil
+		}
+		for _, word := range words {
+			item, ok := parse(word)
+			if !ok {
+				return fmt.Errorf("%q is not %s", word.Text, expected)
+			} else if strings.HasSuffix(word.Typed, ",") && !strings.HasSuffix(word.Typed, "=,") {
+				return fmt.Errorf("%q ends with a comma; separate the values with spaces", word.Typed)
 			}
+			*field = append(slices.Clip(*field), item)
 		}
-		if len(items) > 0 {
-			items = slices.Concat(*field(s), items)
-		}
-		*field(s) = items
 		return err
 	}
 }
 
 var (
 	definePattern = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?(=.*)?$`)
+	defineOption  = regexp.MustCompile(`^(-D)?\w+=`)
+	archList      = regexp.MustCompile(`^((sm|compute)_[0-9]+[af]?\+?( |$))+$`)
+	wildcard      = regexp.MustCompile(`[][*?{}]`)
 	// A value with \" or '" was escaped for Bazel by whoever wrote it.
 	escapedDefine = regexp.MustCompile(`^[^"']*(\\"|'"[^'])`)
 	// Bazel would take $X for a Make variable. $(X) is meant as one, and $$ is escaped already.
@@ -104,92 +154,69 @@ func forCompiler(word buildfile.Word, isDefine bool) string {
 	return buildfile.Quote(dollar.ReplaceAllStringFunc(text, func(match string) string { return (match + "$")[:2] }))
 }
 
-func define(_ *Dir, word buildfile.Word) (string, error) {
-	if !definePattern.MatchString(word.Text) {
-		return "", fmt.Errorf("%q is not a define; write NAME or NAME=VALUE, without -D, and separate them with spaces", word.Text)
-	}
-	return forCompiler(word, true), nil
+func define(word buildfile.Word) (string, bool) {
+	return forCompiler(word, true), definePattern.MatchString(word.Text)
 }
 
-var defineOption = regexp.MustCompile(`^(-D)?\w+=`)
-
-func option(_ *Dir, word buildfile.Word) (string, error) {
-	return forCompiler(word, defineOption.MatchString(word.Typed)), nil
+func option(word buildfile.Word) (string, bool) {
+	return forCompiler(word, defineOption.MatchString(word.Typed)), true
 }
 
-func tag(_ *Dir, word buildfile.Word) (string, error) {
-	if strings.Contains(word.Text, ",") {
-		return "", fmt.Errorf("%q has a comma; separate the tags with spaces", word.Text)
-	}
-	return word.Text, nil
+func tag(word buildfile.Word) (string, bool) { return word.Text, !strings.Contains(word.Text, ",") }
+
+func headerPattern(word buildfile.Word) (string, bool) {
+	return word.Typed, doublestar.ValidatePattern(word.Typed) && !strings.ContainsAny(word.Typed, `<>"`)
 }
 
 // filePattern returns a pattern from the root. One without a slash matches a file's name in any directory.
-func filePattern(d *Dir, word buildfile.Word) (string, error) {
-	if !doublestar.ValidatePattern(word.Text) || !strings.ContainsAny(word.Text, ".*") {
-		return "", fmt.Errorf("%q is not a pattern of files, such as *_ops.cu or old/**", word.Text)
-	}
-	if !strings.Contains(word.Text, "/") {
-		return "**/" + word.Text, nil
-	}
-	return path.Join(wildcard.ReplaceAllString(d.Path, `\$0`), word.Text), nil
+func (d *Dir) filePattern(word buildfile.Word) (string, bool) {
+	start := graph.If(strings.Contains(word.Text, "/"), wildcard.ReplaceAllString(d.Path, `\$0`), "**")
+	return path.Join(start, word.Text), doublestar.ValidatePattern(word.Text) && strings.ContainsAny(word.Text, ".*")
 }
 
-var wildcard = regexp.MustCompile(`[][*?{}]`)
+func (d *Dir) dependency(word buildfile.Word) (string, bool) {
+	l, err := label.Parse(word.Typed)
+	return l.Abs("", d.Path).String(), err == nil && buildfile.IsLabel(word.Typed) && !strings.HasSuffix(word.Typed, ",")
+}
 
-func alwayslink(s *Settings, d *Dir, value string) error {
-	if choice := cmp.Or(strings.ToLower(value), "auto"); oneOf(choice, "auto", "true", "false") == nil {
-		s.Alwayslink, s.alwayslinked = choice, nil
-	} else if list(func(s *Settings) *[]string { return &s.alwayslinked }, filePattern)(s, d, value) != nil {
+func (d *Dir) includeRoot(word buildfile.Word) (string, bool) {
+	root := path.Join(d.Path, word.Text)
+	if fromRoot, ok := strings.CutPrefix(word.Text, "//"); ok {
+		root = path.Join(".", fromRoot)
+	}
+	info, err := os.Stat(filepath.Join(d.Config.RepoRoot, root))
+	return path.Join("/", root)[1:], filepath.IsLocal(root) && err == nil && info.IsDir()
+}
+
+func (d *Dir) group(value string) error {
+	err := choice(&d.Settings.Group, "directory", "pair", "subtree")(value)
+	d.Settings.Subtree = graph.If(d.Settings.Group == "subtree", d, nil)
+	return err
+}
+
+func (d *Dir) alwayslink(value string) error {
+	s := d.Settings
+	if choice(&s.Alwayslink, "auto", "true", "false")(cmp.Or(value, "auto")) == nil {
+		s.alwayslinked = nil
+	} else if list(&s.alwayslinked, d.filePattern, "")(value) != nil {
 		return errors.New("the value must be one of auto, true, false, or patterns of files such as *_ops.cu")
 	}
 	return nil
 }
 
-var archPattern = regexp.MustCompile(`^(sm|compute)_[0-9]+[af]?\+?$`)
-
-func supportedArchs(s *Settings, d *Dir, value string) error {
-	words := strings.Fields(value)
+func (d *Dir) supportedArchs(value string) error {
+	s, words := d.Settings, strings.Fields(value)
 	if len(words) == 0 {
 		s.archs = nil
 		return nil
 	}
-	files, err := filePattern(d, buildfile.Word{Text: words[0]})
-	if err != nil || len(words) < 2 || slices.ContainsFunc(words[1:], func(arch string) bool { return !archPattern.MatchString(arch) }) {
+	files, ok := d.filePattern(buildfile.Word{Text: words[0]})
+	archs := strings.Join(words[1:], " ")
+	if !ok || !archList.MatchString(archs) {
 		return errors.New("write a pattern of files and then their archs, separated by spaces, such as *_sm90.cu sm_90a, or fp8/** sm_89+")
 	}
-	s.archs = append(slices.Clip(s.archs), files+"\n"+strings.Join(words[1:], " "))
+	s.archs = append(slices.Clip(s.archs), files+"\n"+archs)
 	return nil
-}
-
-func dependency(d *Dir, typed buildfile.Word) (string, error) {
-	word := typed.Typed
-	l, err := label.Parse(word)
-	if err != nil || !strings.ContainsAny(word[:1], "@/:") || strings.HasSuffix(word, ",") {
-		return "", fmt.Errorf("%q is not a label; write //package:name or @repository//package:name, and separate them with spaces", word)
-	}
-	return l.Abs("", d.Path).String(), nil
-}
-
-func includeRoot(d *Dir, typed buildfile.Word) (string, error) {
-	word := typed.Text
-	root := path.Join(d.Path, word)
-	if fromRoot, ok := strings.CutPrefix(word, "//"); ok {
-		root = path.Join(".", fromRoot)
-	}
-	info, err := os.Stat(filepath.Join(d.Config.RepoRoot, root))
-	if !filepath.IsLocal(root) || err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%q is not a directory of this repository; give a path from this BUILD file, or //path from the root", word)
-	}
-	return path.Join("/", root)[1:], nil
-}
-
-func headerPattern(_ *Dir, typed buildfile.Word) (string, error) {
-	word := typed.Typed
-	if !doublestar.ValidatePattern(word) || strings.ContainsAny(word, `<>"`) {
-		return "", fmt.Errorf("%q is not a pattern; write a name such as mpi.h or GL/*, without brackets or quotes", word)
-	}
-	return word, nil
 }
 
 // withoutComment cuts a value at the first # that starts a word outside quotes.
@@ -214,9 +241,9 @@ func (d *Dir) applyDirectives() error {
 	d.Settings = &settings
 	for _, given := range d.File.Directives {
 		var err error
-		switch apply := directives[given.Key]; {
+		switch apply := d.directives()[given.Key]; {
 		case apply != nil:
-			err = apply(&settings, d, withoutComment(given.Value))
+			err = apply(withoutComment(given.Value))
 		case given.Key == "ignore":
 			d.Frozen = true
 		case given.Key == "cc_group":

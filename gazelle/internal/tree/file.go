@@ -7,8 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -30,28 +32,19 @@ const (
 	CUDA
 )
 
+var roles = map[string]Role{
+	".cu": CUDA, ".c": C, ".cc": CXX, ".cpp": CXX, ".cxx": CXX, ".c++": CXX,
+	".cuh": Header, ".h": Header, ".hh": Header, ".hpp": Header, ".hxx": Header, ".h++": Header, ".H": Header,
+	".inl": Fragment, ".inc": Fragment, ".ipp": Fragment, ".tpp": Fragment, ".tcc": Fragment, ".txx": Fragment, ".cuinl": Fragment,
+}
+
 // RoleOf classifies a file name.
 func RoleOf(name string) Role {
 	// Editors and macOS leave hidden companions such as .#a.cu and ._a.cu. LICENSE.a.cu is the licence of a.cu.
 	if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "LICENSE.") {
 		return Other
 	}
-	if strings.HasSuffix(name, ".cu.cc") || strings.HasSuffix(name, ".cu.cpp") {
-		return CUDA
-	}
-	switch path.Ext(name) {
-	case ".cu":
-		return CUDA
-	case ".cc", ".cpp", ".cxx", ".c++":
-		return CXX
-	case ".c":
-		return C
-	case ".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".H":
-		return Header
-	case ".inl", ".inc", ".ipp", ".tpp", ".tcc", ".txx", ".cuinl":
-		return Fragment
-	}
-	return Other
+	return graph.If(strings.HasSuffix(name, ".cu.cc") || strings.HasSuffix(name, ".cu.cpp"), CUDA, roles[path.Ext(name)])
 }
 
 // File is a file of the repository, or one that a rule generates.
@@ -208,3 +201,48 @@ func (f *File) read(name string) (*scan.File, error) {
 	}
 	return scan.Source(data)
 }
+
+// Parent returns the directory of a clean path; "" is the root.
+func Parent(path string) string {
+	return path[:max(strings.LastIndexByte(path, '/'), 0)]
+}
+
+// Contains reports whether path is dir or lies beneath it.
+func Contains(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return dir == "" || ok && (rest == "" || rest[0] == '/')
+}
+
+// Located is a file, or something that belongs to one.
+type Located interface{ location() string }
+
+func (f *File) location() string { return f.Path }
+
+// Between returns the items from one path up to another. Here and below, the items must be sorted by path.
+func Between[T Located](items []T, from, to string) []T {
+	index := func(path string) int {
+		return sort.Search(len(items), func(i int) bool { return items[i].location() >= path })
+	}
+	return items[index(from):index(to)]
+}
+
+// Beneath returns the items that lie beneath dir.
+func Beneath[T Located](items []T, dir string) []T {
+	if dir == "" {
+		return items
+	}
+	return Between(items, dir+"/", dir+"0") // '0' is the character after '/'
+}
+
+// Nearest returns the items beneath the closest ancestor of dir that has any.
+func Nearest[T Located](items []T, dir string) []T {
+	for dir != "" && len(items) > 1 && len(Beneath(items, dir)) == 0 {
+		dir = Parent(dir)
+	}
+	return graph.If(len(items) > 1, Beneath(items, dir), items)
+}
+
+var awkward = regexp.MustCompile(`[^\w+.-]`)
+
+// TargetName replaces the characters that would make a target awkward to name in a shell.
+func TargetName(name string) string { return awkward.ReplaceAllString(name, "_") }

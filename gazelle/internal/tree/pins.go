@@ -121,13 +121,7 @@ func (r *Rule) listFiles() {
 	})
 	r.Pins = !r.Ours && r.Kind != "filegroup"
 	r.Partial = !slices.Contains(Kinds, r.Kind) && r.Kind != "cuda_objects" && !r.IsProto()
-	var macros []string
-	for _, flag := range r.Values("copts", "host_copts") {
-		if define, ok := strings.CutPrefix(flag, "-D"); ok {
-			macros = append(macros, define)
-		}
-	}
-	macros = append(macros, r.Values("defines", "local_defines")...)
+	macros := append(DefinesIn(r.Values("copts", "host_copts")), r.Values("defines", "local_defines")...)
 	vouches := r.vouches()
 	for _, attr := range buildfile.FileAttrs {
 		var kept []string
@@ -145,6 +139,16 @@ func (r *Rule) listFiles() {
 			}
 		}
 	}
+}
+
+// DefinesIn returns the values of the -D options.
+func DefinesIn(flags []string) (defines []string) {
+	for _, flag := range flags {
+		if define, ok := strings.CutPrefix(flag, "-D"); ok {
+			defines = append(defines, define)
+		}
+	}
+	return defines
 }
 
 func (r *Rule) list(f *File, public, chosen bool) {
@@ -189,7 +193,7 @@ func (r *Rule) vouches() bool {
 
 // LinkedAmong returns those of the files that f's rules have today, themselves or in the nearest of their deps.
 func (f *File) LinkedAmong(files []*File) (linked []*File) {
-	graph.Find(f.rules, func(r *Rule) []*Rule { return r.Deps }, func(r *Rule) bool {
+	graph.Reaches(f.rules, func(r *Rule) []*Rule { return r.Deps }, func(r *Rule) bool {
 		linked = graph.Filter(files, func(other *File) bool { return slices.Contains(other.rules, r) })
 		return linked != nil
 	})

@@ -37,6 +37,7 @@ const (
 type Tree struct {
 	Dirs  []*Dir  // parents first
 	Files []*File // sorted by path
+	Rules []*Rule
 
 	dirs   map[string]*Dir
 	files  map[string]*File
@@ -75,31 +76,27 @@ func Load(root *config.Config, rootFile *rule.File) (*Tree, error) {
 		return nil, err
 	}
 	reader := &calls.Reader{Root: root.RepoRoot, RepoName: root.RepoName}
-	t.eachDir(func(d *Dir) { d.readRules(reader) })
-	t.eachRule((*Rule).declareFiles)
+	for _, d := range t.Dirs {
+		d.readRules(reader)
+		t.Rules = append(t.Rules, d.Rules...)
+	}
+	for _, r := range t.Rules {
+		r.declareFiles()
+	}
 	slices.SortFunc(t.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	t.scanFiles()
-	t.eachRule((*Rule).listFiles)
-	t.eachRule((*Rule).claimFiles)
-	t.eachDir((*Dir).choosePackage)
+	for _, step := range []func(*Rule){(*Rule).listFiles, (*Rule).claimFiles} {
+		for _, r := range t.Rules {
+			step(r)
+		}
+	}
+	for _, d := range t.Dirs {
+		d.choosePackage()
+	}
 	for _, f := range t.Files {
 		f.withhold()
 	}
 	return t, nil
-}
-
-func (t *Tree) eachDir(visit func(*Dir)) {
-	for _, d := range t.Dirs {
-		visit(d)
-	}
-}
-
-func (t *Tree) eachRule(visit func(*Rule)) {
-	for _, d := range t.Dirs {
-		for _, r := range d.Rules {
-			visit(r)
-		}
-	}
 }
 
 func clone(c *config.Config) *config.Config {
@@ -137,7 +134,7 @@ func (t *Tree) loadDir(d *Dir, file *rule.File, submodules []string) error {
 		}
 		errs = append(errs, d.applyDirectives())
 	}
-	if d.Settings.InSubmodules {
+	if d.Settings.submodules == "true" {
 		d.Submodule = nil
 	} else if d.Parent != nil && (d.IsOnDisk(".git") || slices.Contains(submodules, d.Path)) {
 		d.Submodule = d
