@@ -32,7 +32,8 @@ var charge = starlark.NewBuiltin(chargeName, func(thread *starlark.Thread, _ *st
 	bytes := max(starlark.Len(args[0]), 0) * bytesPerItem
 	if text, ok := args[0].(starlark.String); ok {
 		bytes = len(text)
-	} else if times, err := starlark.AsInt32(args[0]); len(args) > 1 && err == nil {
+	} else if factor, ok := args[0].(starlark.Int); ok && len(args) > 1 {
+		times, _ := starlark.AsInt32(factor) // Starlark itself refuses a larger one
 		bytes = max(times, 0) * bytesPerItem
 	}
 	thread.Steps += uint64(bytes / bytesPerStep)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ type position struct {
 	scope  *scope
 	head   []token // the declaration so far
 	saved  bool    // a conditional holds on to head's array
-	parens int     // brackets open in the head, or in the body
+	parens int     // brackets open in the head, or parentheses in the body
 	braces int     // braces open in a body; 0 outside one
 	owner  int     // the symbol whose body this is
 }
@@ -45,7 +46,6 @@ func (s *scanner) clearHead() {
 
 // code takes a token that is no part of a directive.
 func (s *scanner) code(t token) {
-	previous := last(s.head)
 	switch {
 	case s.braces > 0:
 		s.bodyToken(t)
@@ -58,13 +58,13 @@ func (s *scanner) code(t token) {
 		if t.text == "}" && s.scope.outer != nil {
 			s.scope = s.scope.outer
 		}
-	case t.text == ":" && previous.traits.Has(access):
+	case t.text == ":" && last(s.head).traits.Has(access):
 		s.clearHead()
 	default:
 		if s.parens == 0 && t.text == "(" {
-			s.noteHook(previous)
+			s.noteHook(last(s.head))
 		}
-		s.parens = max(s.parens+nesting(t, "([{", ")]}"), 0)
+		s.parens = max(s.parens+int(t.nests), 0)
 		if len(s.head) < maxHead {
 			s.head = append(s.head, t)
 		}
@@ -73,8 +73,8 @@ func (s *scanner) code(t token) {
 }
 
 func (s *scanner) bodyToken(t token) {
-	s.braces += nesting(t, "{", "}")
-	s.parens = max(s.parens+nesting(t, "([", ")]"), 0)
+	s.braces += t.nesting("{", "}")
+	s.parens = max(s.parens+t.nesting("(", ")"), 0)
 	switch {
 	case s.braces == 0:
 		s.parens = 0
@@ -179,6 +179,9 @@ func (s *scanner) addSymbol(symbol Symbol, h *head) int {
 		// Naming one overload is no use of the others.
 		symbol.Uses = slices.DeleteFunc(symbol.Uses, func(u Use) bool { return u.Name == symbol.OwnName() })
 	}
+	start := strings.LastIndexByte(symbol.Name[:max(strings.LastIndex(symbol.Name, "::"), 0)], ':') + 1
+	symbol.Signature = Key(maphash.String(seed, symbol.Name)) + Key(symbol.Params)
+	symbol.Outline = Key(maphash.String(seed, symbol.Name[start:])) + Key(symbol.Arity)
 	s.file.Symbols = append(s.file.Symbols, symbol)
 	return len(s.file.Symbols) - 1
 }
@@ -200,7 +203,7 @@ func (s *Symbol) digestParams(h *head) {
 	var constant, indirect, typed, isDefault bool
 	for i := 0; i <= len(h.params) && len(h.params) > 0; i++ {
 		start := i
-		if nesting(at(h.params, i), "([{<", "") > 0 {
+		if t := at(h.params, i); t.nests > 0 || t.text == "<" {
 			i = closing(h.params, i)
 		}
 		switch text := at(h.params, start).text; {

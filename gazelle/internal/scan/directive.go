@@ -113,7 +113,7 @@ func (s *scanner) replacement() string {
 		}
 		text.WriteString(t.text)
 		s.body = append(s.body, t)
-		depth += nesting(t, "(", ")")
+		depth += int(t.nests)
 		s.checkDepth(depth)
 	}
 	return text.String()

@@ -1,5 +1,7 @@
 package scan
 
+import "hash/maphash"
+
 // File holds the facts of one file.
 type File struct {
 	Directives []Directive
@@ -101,6 +103,9 @@ type Symbol struct {
 	Params Hash
 	// Name is qualified, without template arguments: "geometry::Vec::norm".
 	Name string
+	// Signature stands for Name and Params. Outline is what a declaration and its definition share even if a typedef
+	// or a using-directive spells them differently: the last two parts of Name, and Arity.
+	Signature, Outline Key
 	// Triggers are the names whose mention may use the symbol: for an Implicit one its types', and last its own.
 	Triggers []Hash
 	// Specifiers are the unknown words before the name. Any may be a macro for __device__ or inline.
@@ -128,6 +133,11 @@ func (h Hash) with(text string) Hash {
 	}
 	return h
 }
+
+// Key is a digest that is long enough to tell all the symbols of a repository apart.
+type Key uint64
+
+var seed = maphash.MakeSeed()
 
 // Use is a mention of a name.
 type Use struct {

@@ -22,25 +22,13 @@ func (h *head) isClass() bool {
 	return h.traits.Has(classKey) && (!h.traits.Has(alias) || h.tokens[0].text == "typedef")
 }
 
-// nesting returns 1 for one of the opening brackets, -1 for one of the closing ones, and otherwise 0.
-func nesting(t token, opening, closing string) int {
-	switch {
-	case t.kind != other || len(t.text) != 1:
-	case strings.IndexByte(opening, t.text[0]) >= 0:
-		return 1
-	case strings.IndexByte(closing, t.text[0]) >= 0:
-		return -1
-	}
-	return 0
-}
-
 // closing returns the index of the bracket that matches the one at open, or the last index.
 func closing(tokens []token, open int) int {
 	depth, angles := 0, 0
 	for i := open; i < len(tokens); i++ {
-		depth += nesting(tokens[i], "([{", ")]}")
+		depth += int(tokens[i].nests)
 		if depth == 0 && tokens[open].text == "<" {
-			angles += nesting(tokens[i], "<", ">")
+			angles += tokens[i].nesting("<", ">")
 		}
 		if depth <= 0 && angles == 0 {
 			return i

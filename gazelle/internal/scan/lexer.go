@@ -1,6 +1,10 @@
 package scan
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+)
 
 type tokenKind uint8
 
@@ -17,10 +21,16 @@ type token struct {
 	branch     Branch
 	traits     Traits // of a keyword
 	kind       tokenKind
+	nests      int8 // 1 for an opening bracket, brace or parenthesis, and -1 for a closing one
 	startsLine bool
 }
 
 func (t token) isName() bool { return t.kind == identifier && t.traits == 0 }
+
+// nesting is nests for one kind of bracket.
+func (t token) nesting(opening, closing string) int {
+	return graph.If(t.text == opening, 1, 0) - graph.If(t.text == closing, 1, 0)
+}
 
 // keywords need not be complete. The plain ones are those that could pass for the name of a function, and the commonest.
 var keywords = func() map[string]Traits {
@@ -130,6 +140,10 @@ func (l *lexer) next() token {
 		for c = l.peek(length); isLetter(c) || isDigit(c) || c == '.' || c == '\'' && l.peek(length+1) >= '0'; c = l.peek(length) {
 			length++
 		}
+	case c == '(' || c == '[' || c == '{':
+		t.nests = 1
+	case c == ')' || c == ']' || c == '}':
+		t.nests = -1
 	case c == '"':
 		t.kind, length = stringLiteral, l.quoted()
 	case c == '\'':

@@ -21,7 +21,7 @@ func (s *scanner) noteMacro(name string) {
 	for _, t := range s.body {
 		s.noteLoad(t)
 		macro.Traits |= t.traits & (Device | Host | Kernel | Inline | Internal)
-		depth += nesting(t, "{", "}")
+		depth += t.nesting("{", "}")
 		if depth == 0 && (t.traits.Has(classKey) || t.text == ";") {
 			class = t.text != ";"
 		}
@@ -54,7 +54,7 @@ func (s *scanner) noteInstances(macro Hash, body []token) {
 			symbol.Traits |= h.traits &^ ofWords
 		case second == "(" && looksLikeMacro(first):
 			symbol.Name, end = strings.Clone(first), closing(body, start+1)
-			end += nesting(at(body, end+1), ";", "")
+			end += graph.If(at(body, end+1).text == ";", 1, 0)
 		default:
 			continue
 		}

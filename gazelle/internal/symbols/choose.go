@@ -50,9 +50,9 @@ func (t *table) choose(user *Unit, decl *entry) []*Unit {
 
 // definers returns every other unit that may define decl, however far away.
 func (t *table) definers(user *Unit, decl *entry) []*Unit {
-	defs := t.exact[decl.signature()]
+	defs := t.exact[decl.Signature]
 	if defs == nil {
-		defs = graph.Filter(t.loose[decl.outline()], decl.resembles)
+		defs = graph.Filter(t.loose[decl.Outline], decl.resembles)
 	}
 	return t.others(user, defs)
 }
@@ -94,7 +94,7 @@ func (t *table) candidates(user *Unit, decl *entry) []*Unit {
 		return slices.DeleteFunc(found, func(u *Unit) bool { return u == user })
 	}
 	// A mere resemblance counts only close by.
-	found = append(found, beneath(home, t.loose[decl.outline()], func(def *entry) bool {
+	found = append(found, beneath(home, t.loose[decl.Outline], func(def *entry) bool {
 		return len(found) == 0 && def.Dir == home && decl.resembles(def)
 	})...)
 	for dir := home; dir != nil && len(found) == 0; dir = dir.Parent {
@@ -110,11 +110,13 @@ func (t *table) definitions(decl *entry) []*entry {
 		if found := t.instancesOf(decl); found != nil {
 			return found
 		}
-		if class, _, isMember := strings.Cut(decl.outline().name, "::"); isMember && t.instances[scan.HashOf(class)] != nil {
-			return t.instances[scan.HashOf(class)]
+		if parts := strings.Split(decl.Name, "::"); len(parts) > 1 { // a whole class may be instantiated
+			if found := t.instances[scan.HashOf(parts[len(parts)-2])]; found != nil {
+				return found
+			}
 		}
 	}
-	return t.exact[decl.signature()]
+	return t.exact[decl.Signature]
 }
 
 func (t *table) instancesOf(decl *entry) []*entry {

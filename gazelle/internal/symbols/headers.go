@@ -55,12 +55,12 @@ func (t *table) findImplementers() {
 
 // matchDeclarations pairs each declaration in a header with the sources that include the header and define it.
 func (t *table) matchDeclarations() {
-	declared := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.isDeclaration() && !e.IsSource() }), (*entry).outline)
+	declared := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.isDeclaration() && !e.IsSource() }), func(e *entry) scan.Key { return e.Outline })
 	c := t.newClosure()
 	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main }) {
 		c.reset(u.View)
 		for _, def := range graph.Filter(t.of[u.File], func(e *entry) bool { return u.View.Has(e.Branch) && isExternal(e.Symbol, e.File) }) {
-			for _, decl := range c.visible(declared[def.outline()]) {
+			for _, decl := range c.visible(declared[def.Outline]) {
 				if t.defines(def, decl) && !slices.Contains(decl.implementers, u) {
 					decl.implementers, def.claimed = append(decl.implementers, u), true
 				}

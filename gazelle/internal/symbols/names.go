@@ -71,7 +71,7 @@ func (t *table) leadsOut(decl *entry) bool {
 		return apart && (def.Kind == scan.Instance || decl.resembles(def))
 	}
 	return decl.isDeclaration() && !decl.shown && !decl.Traits.Has(scan.Inline|scan.Internal) &&
-		(slices.ContainsFunc(t.definitions(decl), elsewhere) || slices.ContainsFunc(t.loose[decl.outline()], elsewhere))
+		(slices.ContainsFunc(t.definitions(decl), elsewhere) || slices.ContainsFunc(t.loose[decl.Outline], elsewhere))
 }
 
 // findRelays returns the files whose inline code may pass a use on to one of the exits. Without that limit, a name

@@ -20,20 +20,6 @@ type entry struct {
 	claimed, shown bool
 }
 
-// key finds the definitions of a declaration.
-type key struct {
-	name   string
-	params scan.Hash
-}
-
-func (e *entry) signature() key { return key{e.Name, e.Params} }
-
-// outline is what the two share even if a typedef or a using-directive spells them differently.
-func (e *entry) outline() key {
-	start := strings.LastIndexByte(e.Name[:max(strings.LastIndex(e.Name, "::"), 0)], ':') + 1
-	return key{e.Name[start:], scan.Hash(e.Arity)}
-}
-
 func (e *entry) resembles(other *entry) bool {
 	mayBeSameParams := e.Params == other.Params || e.Arity == other.Arity && (e.Traits|other.Traits).Has(scan.NamesType)
 	return e.Kind == other.Kind && mayBeSameParams && e.mayBeNamedAs(other)
@@ -63,7 +49,7 @@ type table struct {
 	of   map[*tree.File][]*entry
 	live []*entry // that some view compiles
 	// exact and loose hold what other sources can link to, by signature and by outline.
-	exact, loose map[key][]*entry
+	exact, loose map[scan.Key][]*entry
 	instances    map[scan.Hash][]*entry
 	includers    map[branchOf][]*Unit
 	broken       map[*Unit]*Blocker // the units that cannot be compiled
@@ -88,7 +74,8 @@ func newTable(a *Analysis) *table {
 		t.of[f] = entries
 	}
 	external := graph.Filter(t.live, func(e *entry) bool { return isExternal(e.Symbol, e.File) })
-	t.exact, t.loose = graph.By(external, (*entry).signature), graph.By(external, (*entry).outline)
+	t.exact = graph.By(external, func(e *entry) scan.Key { return e.Signature })
+	t.loose = graph.By(external, func(e *entry) scan.Key { return e.Outline })
 	t.instances = graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Instance && !e.isDeclaration() }), (*entry).OwnName)
 	return t
 }
@@ -98,24 +85,24 @@ func (t *table) isSound(u *Unit) bool { return t.broken[u] == nil && !u.isWithhe
 
 // defines reports whether def may be the definition of decl. A resemblance counts only if nothing has decl's spelling.
 func (t *table) defines(def, decl *entry) bool {
-	return def.resembles(decl) && (def.signature() == decl.signature() || t.exact[decl.signature()] == nil)
+	return def.resembles(decl) && (def.Signature == decl.Signature || t.exact[decl.Signature] == nil)
 }
 
 // markRivals finds the sources that could not be linked into one library.
 func (t *table) markRivals() {
 	type place struct {
-		key
-		dir *tree.Dir
-		inC bool
+		signature scan.Key
+		dir       *tree.Dir
+		inC       bool
 	}
 	last := map[place]*Unit{}
 	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main && t.isSound(u) }) {
 		for _, e := range t.of[u.File] {
 			plain := e.Kind == scan.Function && isExternal(e.Symbol, e.File) && !e.Traits.Has(scan.Template|scan.InMacroClass)
-			if !plain || u.View.Branches[e.Branch] != includes.Live || len(t.exact[e.signature()]) < 2 {
+			if !plain || u.View.Branches[e.Branch] != includes.Live || len(t.exact[e.Signature]) < 2 {
 				continue
 			}
-			p := place{e.signature(), u.Dir, u.Role == tree.C}
+			p := place{e.Signature, u.Dir, u.Role == tree.C}
 			if other := last[p]; other != nil && other != u {
 				u.Rival, other.Rival = other, u
 			}
