@@ -77,6 +77,10 @@ func TestRDC(t *testing.T) {
 	runScenarios(t, map[string]scenario{
 		"launch from device code": {files: files{"a/a.cu": launcher, "a/main.cu": "int main() {}"}, want: []string{"//a rdc True", "//a:main rdc"}},
 		"device runtime":          {files: files{"a/a.cu": "__global__ void k(cudaGraphExec_t g) { cudaGraphLaunch(g, 0); }"}, want: []string{"//a rdc True"}},
+		"a rule that cannot be edited": {files: files{
+			"a/BUILD":   `[cuda_library(name = n, srcs = [n + ".cu"]) for n in ["sure", "optional"]]`,
+			"a/sure.cu": launcher, "a/optional.cu": "#ifdef __CUDACC_RDC__\n" + launcher + "#endif",
+		}, messages: []string{"gazelle: //a:sure seems to need rdc = True"}, unsaid: "//a:optional"},
 		"directives": {files: files{
 			"on/BUILD": "# gazelle:cuda_rdc true", "on/a.cu": "", "on/b.cpp": "",
 			"on/auto/BUILD": "# gazelle:cuda_rdc auto", "on/auto/a.cu": "",

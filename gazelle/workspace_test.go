@@ -200,6 +200,7 @@ type scenario struct {
 	env      []string
 	want     []string // for expect
 	messages []string // if nil, Gazelle must be silent
+	unsaid   string
 }
 
 func runScenarios(t *testing.T, scenarios map[string]scenario) {
@@ -210,7 +211,7 @@ func runScenarios(t *testing.T, scenarios map[string]scenario) {
 			w.env = s.env
 			output := w.generate()
 			w.expect(s.want...)
-			if wantText(t, output, s.messages...); s.messages == nil && output != "" {
+			if wantText(t, output, s.messages...); s.messages == nil && output != "" || s.unsaid != "" && strings.Contains(output, s.unsaid) {
 				t.Errorf("unexpected messages:\n%s", output)
 			}
 		})

@@ -61,7 +61,9 @@ func (t *table) matchDeclarations() {
 		c.reset(u.View)
 		for _, def := range graph.Filter(t.of[u.File], func(e *entry) bool { return u.View.Has(e.Branch) && isExternal(e.Symbol, e.File) }) {
 			for _, decl := range c.visible(declared[def.Outline]) {
-				if t.defines(def, decl) && !slices.Contains(decl.implementers, u) {
+				// A resemblance counts only if nothing has the declaration's own spelling.
+				matches := def.Signature == decl.Signature || t.exact[decl.Signature] == nil && def.resembles(decl)
+				if matches && !slices.Contains(decl.implementers, u) {
 					decl.implementers, def.claimed = append(decl.implementers, u), true
 				}
 			}

@@ -83,11 +83,6 @@ func newTable(a *Analysis) *table {
 // isSound reports whether a unit can be built, as far as is known before its uses are.
 func (t *table) isSound(u *Unit) bool { return t.broken[u] == nil && !u.isWithheld() }
 
-// defines reports whether def may be the definition of decl. A resemblance counts only if nothing has decl's spelling.
-func (t *table) defines(def, decl *entry) bool {
-	return def.resembles(decl) && (def.Signature == decl.Signature || t.exact[decl.Signature] == nil)
-}
-
 // markRivals finds the sources that could not be linked into one library.
 func (t *table) markRivals() {
 	type place struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 )
@@ -64,7 +65,6 @@ func (t *tracer) trace() {
 	for i := 0; i < len(t.mentions.Items); i++ {
 		m := t.mentions.Items[i]
 		t.open(m.name)
-		t.unit.RDC = t.unit.RDC || m.space == onDevice && slices.Contains(deviceRuntimeNames, m.name)
 		namesakes := append(t.closure.visible(t.index.free[m.name]), t.near[m.name]...)
 		for _, e := range namesakes {
 			t.follow(e, namesakes, m.space)
@@ -97,13 +97,17 @@ func (t *tracer) follow(e *entry, namesakes []*entry, from space) {
 		t.enter(e, from)
 	case from != inType:
 		t.enter(e, inType)
-		defined := slices.ContainsFunc(namesakes, func(def *entry) bool {
-			return !def.isDeclaration() && (t.defines(def, e) || def.Params == e.Params && def.resembles(e))
-		})
-		if !defined || e.Kind == scan.Instance { // one instance of a template says nothing of the others
+		if !t.isDefinedAmong(e, namesakes) {
 			t.link(e, from)
 		}
 	}
+}
+
+func (t *tracer) isDefinedAmong(decl *entry, visible []*entry) bool {
+	// One instance of a template says nothing of the others.
+	return decl.Kind != scan.Instance && slices.ContainsFunc(visible, func(def *entry) bool {
+		return !def.isDeclaration() && def.resembles(decl) && (def.Params == decl.Params || t.exact[decl.Signature] == nil)
+	})
 }
 
 // enter notes the mentions in a definition that code in the given space refers to.
@@ -113,12 +117,21 @@ func (t *tracer) enter(e *entry, from space) {
 	}
 	in := t.spaceOf(e, from)
 	for _, use := range e.Uses {
-		launchesOnEither := use.Name == scan.Launch && in == onEither && e.Kind == scan.Function && e.Traits.Has(scan.Qualified)
-		if (launchesOnEither || t.index.matters.Has(use.Name)) && t.closure.compiles(e.File, use.Branch) {
-			t.unit.RDC = t.unit.RDC || launchesOnEither
+		if t.index.matters.Has(use.Name) && t.closure.compiles(e.File, use.Branch) {
+			t.unit.RDC = t.unit.RDC || t.needsDeviceRuntime(e, use, in)
 			t.mentions.Add(mention{use.Name, in})
 		}
 	}
+}
+
+func (t *tracer) needsDeviceRuntime(e *entry, use scan.Use, in space) bool {
+	launchesOnEither := use.Name == scan.Launch && in == onEither && e.Kind == scan.Function && e.Traits.Has(scan.Qualified)
+	if !launchesOnEither && (in != onDevice || !slices.Contains(deviceRuntimeNames, use.Name)) {
+		return false
+	}
+	// Libraries such as Thrust call it only if rdc is on. So where Gazelle can but warn, the call must be certain.
+	frozen := t.unit.Pins != nil && t.unit.Pins[0].Rule.Frozen
+	return !frozen || slices.ContainsFunc(t.Views[e.File], func(v *includes.View) bool { return v.Branches[use.Branch] == includes.Live })
 }
 
 func (t *tracer) spaceOf(e *entry, from space) space {
