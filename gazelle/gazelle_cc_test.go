@@ -21,6 +21,18 @@ func testBesideGazelleCC(t *testing.T, env []string) {
 			"k/k.h": "void run();", "k/k.cu": "#include \"k.h\"\nvoid run() {}",
 			"app/tool.cpp": "#include \"k/k.h\"\nint main() { run(); }",
 		}, want: []string{"//k kind cc_library", "//k hdrs k.h", "//k:k_lib hdrs", "//k:k_lib deps :k", "//app:tool deps //k //k:k_lib"}},
+		"a program with its directory's name": {env: env, files: files{
+			"k/k.cpp": "#include \"k.h\"\nint main() { run(); }", "k/k.h": "void run();", "k/run.cu": "#include \"k.h\"\nvoid run() {}",
+		}, want: []string{"//k:k_lib hdrs k.h", "//k:k_cuda deps :k_lib", "//k deps :k_cuda :k_lib"}},
+		"a header among tests, which it puts into no library": {env: env, files: files{
+			"tests/check.h": "", "tests/a_test.cu": "#include \"check.h\"\n" + program, "tests/cpu.h": "", "tests/b.cpp": "#include \"cpu.h\"\n" + program,
+		}, want: []string{"//tests srcs b.cpp check.h cpu.h", "//tests deps", "//tests:tests_lib hdrs check.h", "//tests:a_test deps :tests_lib"}},
+		"a source there": {env: env, files: files{
+			"tests/gold.cpp": "void gold() {}", "tests/a_test.cu": "void gold();\nint main() { gold(); }",
+		}, messages: []string{"gazelle_cc puts tests/gold.cpp in no library, so these lack a dep: //tests:a_test.", `"# gazelle:lang cuda"`}},
+		"the same, with that advice taken": {env: env, files: files{
+			"tests/BUILD": "# gazelle:lang cuda", "tests/gold.cpp": "void gold() {}", "tests/a_test.cu": "void gold();\nint main() { gold(); }",
+		}, want: []string{"//tests:a_test deps :tests"}},
 		"CUDA in a C++ file is ours": {env: env, files: files{
 			"k/demo.cpp": "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }",
 		}, want: []string{"//k:demo", "//k:demo_bin kind cuda_binary", "//k:demo_bin srcs demo.cpp"}},

@@ -1,7 +1,8 @@
 // Package fakecc stands in for gazelle_cc in tests. It has the traits that another language must live with: it
 // is called "cc", takes every C++ file, owns the cc_* kinds, overwrites their srcs, hdrs and deps, and panics
-// when it is asked to resolve a rule that it did not make. It also writes rules for headers that
-// .proto and .fbs files generate. It does nothing unless FAKE_CC is set.
+// when it is asked to resolve a rule that it did not make. Its library gives way to a program of the same name, and
+// all of a directory called tests is one test. It also writes rules for headers that .proto and .fbs files generate.
+// It does nothing unless FAKE_CC is set.
 package fakecc
 
 import (
@@ -41,7 +42,7 @@ func (*fake) Kinds() map[string]rule.KindInfo {
 	info := rule.KindInfo{MergeableAttrs: map[string]bool{"srcs": true, "hdrs": true}, ResolveAttrs: map[string]bool{"deps": true}}
 	library := info
 	library.ResolveAttrs = map[string]bool{"deps": true, "implementation_deps": true}
-	return map[string]rule.KindInfo{"cc_library": library, "cc_binary": info, "cc_proto_library": {}, "flatbuffer_library": {}}
+	return map[string]rule.KindInfo{"cc_library": library, "cc_binary": info, "cc_test": info, "cc_proto_library": {}, "flatbuffer_library": {}}
 }
 
 var includePattern = regexp.MustCompile(`#include [<"](.*)[>"]`)
@@ -61,7 +62,10 @@ func (*fake) GenerateRules(args language.GenerateArgs) (result language.Generate
 			continue
 		}
 		r := library
-		if strings.Contains(string(text), "int main(") {
+		if path.Base(args.Rel) == "tests" {
+			attr = "srcs"
+			r.SetKind("cc_test")
+		} else if strings.Contains(string(text), "int main(") {
 			r = rule.NewRule("cc_binary", strings.TrimSuffix(name, ".cpp"))
 		}
 		if !slices.Contains(result.Gen, r) {
@@ -71,6 +75,9 @@ func (*fake) GenerateRules(args language.GenerateArgs) (result language.Generate
 		for _, match := range includePattern.FindAllStringSubmatch(string(text), -1) {
 			includes[r] = append(includes[r], path.Join(args.Rel, match[1]), match[1])
 		}
+	}
+	if slices.ContainsFunc(result.Gen, func(r *rule.Rule) bool { return r != library && r.Name() == library.Name() }) {
+		library.SetName(library.Name() + "_lib")
 	}
 	for _, r := range result.Gen {
 		result.Imports = append(result.Imports, includes[r])

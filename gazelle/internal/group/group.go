@@ -84,14 +84,13 @@ type Set struct {
 	// Searches holds the includes that need a directory on the search path.
 	Searches []includes.Include
 
-	scope            graph.Set[*tree.File]
-	owners, builders map[*tree.File][]*Group // that offer a header, and that compile a source
-	libraries        map[libraryKey]*Group
+	scope, testHeaders, inCUDALibrary graph.Set[*tree.File]
+	owners, builders                  map[*tree.File][]*Group // that offer a header, and that compile a source
+	libraries                         map[libraryKey]*Group
 	// neighbours holds the libraries that a directory's programs get unasked.
 	neighbours map[*tree.Dir][]*Group
 	// deferred holds the headers that a unit depends on in the stead of a plain library.
-	deferred      map[*symbols.Unit][]*tree.File
-	inCUDALibrary graph.Set[*tree.File]
+	deferred map[*symbols.Unit][]*tree.File
 }
 
 // Make groups the files of an analysis.
@@ -101,6 +100,7 @@ func Make(a *symbols.Analysis) *Set {
 		libraries: map[libraryKey]*Group{}, neighbours: map[*tree.Dir][]*Group{},
 	}
 	s.findStrays()
+	s.findTestHeaders()
 	s.pinRules()
 	s.findScope()
 	s.placeUnits()
@@ -183,8 +183,18 @@ func (s *Set) findScope() {
 // IsInScope reports whether Gazelle may give a file a rule, or give deps to the rule that has it.
 func (s *Set) IsInScope(f *tree.File) bool { return s.scope.Has(f) }
 
+// findTestHeaders finds the headers that gazelle_cc would hide in a test, and that CUDA sources need.
+func (s *Set) findTestHeaders() {
+	for _, v := range includes.Below(s.ViewsOf(func(u *symbols.Unit) bool { return u.CUDA && u.Dir.BesideCC })) {
+		if v.File.IsHeader() && v.File.Dir.HoldsCCTests() {
+			s.testHeaders.Add(v.File)
+		}
+	}
+}
+
 func (s *Set) isForeign(f *tree.File) bool {
-	return f.Dir.BesideCC && !f.Generated && tree.HasCCSuffix(f.Path) && !s.TakesFromCC(f) && f.Dir.Submodule == nil
+	return f.Dir.BesideCC && !f.Generated && tree.HasCCSuffix(f.Path) && !s.TakesFromCC(f) && f.Dir.Submodule == nil &&
+		!s.testHeaders.Has(f)
 }
 
 // TakesFromCC reports whether a file must leave the rule that gazelle_cc puts it in: C++ that is compiled as

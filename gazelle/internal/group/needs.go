@@ -1,7 +1,6 @@
 package group
 
 import (
-	"path"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -91,7 +90,7 @@ func (s *Set) eachNeed(g *Group, need func(*tree.File, Reason)) {
 		}
 		// A generated source whose text is not known is likely to include the headers beside it.
 		for i := 0; i < len(u.Dir.RegularFiles) && u.IsUnread() && !g.IsFixed(); i++ {
-			need(s.File(path.Join(u.Dir.Path, u.Dir.RegularFiles[i])), BySearch)
+			need(u.Dir.Child(u.Dir.RegularFiles[i]), BySearch)
 		}
 		for _, used := range u.Uses.Items {
 			if g.Kind != "cuda_module" {

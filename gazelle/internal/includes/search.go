@@ -79,7 +79,7 @@ func (s *searcher) search(from *tree.Dir, name string, quoted bool) *Header {
 	system := known.IsSystemHeader(name) && (!quoted || !known.IsObscureHeader(name) || s.bySuffix[name] == nil)
 	if quoted {
 		// Bazel puts the repository root on the search path of quoted includes.
-		if h.File = s.tree.File(path.Join(from.Path, name)); h.File == nil && !system {
+		if h.File = from.Child(name); h.File == nil && !system {
 			h.File = s.tree.File(name)
 		}
 	}
@@ -133,7 +133,7 @@ func (s *searcher) inScope(from *tree.Dir, name string) []*tree.File {
 	all := s.bySuffix[name]
 	for dir := from; dir != nil && len(all) > 1; dir = dir.Parent {
 		var found []*tree.File
-		if f := s.tree.File(path.Join(dir.Path, name)); f != nil {
+		if f := dir.Child(name); f != nil {
 			if found = append(found, f); dir == from {
 				return found
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
@@ -57,7 +58,7 @@ func (all CC) rulesIn(dir *tree.Dir) []*rule.Rule {
 
 // rulesWith returns the rules in which gazelle_cc has a file. Where they cannot be seen, because that language
 // comes later and the BUILD file is new, it returns a stand-in under the name that gazelle_cc gives.
-func (all CC) rulesWith(f *tree.File, main bool) []*rule.Rule {
+func (all CC) rulesWith(f *tree.File) []*rule.Rule {
 	for dir := f.Dir; dir != nil; dir = dir.Parent {
 		rules := graph.Filter(all.rulesIn(dir), func(r *rule.Rule) bool {
 			return slices.Contains(slices.Concat(r.AttrStrings("srcs"), r.AttrStrings("hdrs")), dir.Relative(f.Path))
@@ -66,22 +67,33 @@ func (all CC) rulesWith(f *tree.File, main bool) []*rule.Rule {
 			return rules
 		}
 	}
-	grouping, kind, name := f.Dir.Settings.CCGroup, "cc_library", f.Stem()
-	isTest := func() bool { return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") }
-	if isTest() && f.IsSource() {
-		kind = "cc_test"
-	} else if main {
-		kind = "cc_binary"
-	}
-	if grouping != "unit" && kind != "cc_binary" {
-		name = path.Base(cmp.Or(f.Dir.Path, f.Dir.Config.RepoName, filepath.Base(f.Dir.Config.RepoRoot)))
-	}
-	if grouping == "subdirectory" {
+	if f.Dir.Settings.CCGroup == "subdirectory" {
 		return nil
-	} else if kind == "cc_test" && !isTest() {
-		name += "_test"
 	}
+	kind, name := ccRule(f)
 	return []*rule.Rule{rule.NewRule(f.Dir.MappedKind(kind), name)}
+}
+
+// ccRule predicts the rule that gazelle_cc makes for a file in a new package.
+func ccRule(f *tree.File) (kind, name string) {
+	isTest := func(name string) bool { return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") }
+	hasMain := func(f *tree.File) bool {
+		return f != nil && f.IsSource() && slices.ContainsFunc(f.Facts.Symbols, func(s scan.Symbol) bool { return s.IsMain() })
+	}
+	d := f.Dir
+	name = path.Base(cmp.Or(d.Path, d.Config.RepoName, filepath.Base(d.Config.RepoRoot)))
+	if d.Settings.CCGroup == "unit" {
+		name = f.Stem()
+	}
+	switch {
+	case d.HoldsCCTests() || f.IsSource() && isTest(f.Stem()):
+		return "cc_test", name + graph.If(isTest(name), "", "_test")
+	case hasMain(f):
+		return "cc_binary", f.Stem()
+	case slices.ContainsFunc(tree.CCSuffixes, func(suffix string) bool { return hasMain(d.Child(name + suffix)) }):
+		return "cc_library", name + "_lib"
+	}
+	return "cc_library", name
 }
 
 // Header implements Index.
@@ -89,7 +101,7 @@ func (CC) Header(*includes.Header) string { return "" }
 
 // Library implements Index.
 func (all CC) Library(f *tree.File) string {
-	for _, r := range all.rulesWith(f, false) {
+	for _, r := range all.rulesWith(f) {
 		if !tree.IsProgram(f.Dir.Kind(r.Kind())) {
 			return label.New("", f.Dir.Path, r.Name()).String()
 		}
@@ -109,7 +121,7 @@ func (all CC) Complete(p *Plan) {
 		for _, t := range graph.Filter(p.ByDir[dir], func(t *Target) bool { return t.Foreign }) {
 			extra := all.extraDeps(p, t)
 			for _, f := range t.Files() {
-				for _, r := range slices.DeleteFunc(all.rulesWith(f, t.IsProgram()), (*rule.Rule).ShouldKeep) {
+				for _, r := range slices.DeleteFunc(all.rulesWith(f), (*rule.Rule).ShouldKeep) {
 					if rules[r.Name()] == nil {
 						rules[r.Name()] = r
 						p.Edit(t, all, nil).Apply(r)
@@ -176,7 +188,7 @@ func (pkg *CCPackage) addDeps(dir *tree.Dir, r *rule.Rule, deps buildfile.List) 
 // takeFiles removes from a rule of gazelle_cc's the files that are ours, and the rule if that leaves none.
 func (p *Plan) takeFiles(dir *tree.Dir, r *rule.Rule) {
 	ours := buildfile.List{Stale: func(name string) bool {
-		f := p.File(path.Join(dir.Path, name))
+		f := dir.Child(name)
 		return f != nil && p.TakesFromCC(f)
 	}}
 	if strings.HasPrefix(dir.Kind(r.Kind()), "cc_") && !r.ShouldKeep() && (Edit{"srcs": ours, "hdrs": ours}).Apply(r) && r.Attr("srcs") == nil && r.Attr("hdrs") == nil {

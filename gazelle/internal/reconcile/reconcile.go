@@ -259,7 +259,7 @@ func (p *Plan) isOurFile(r *tree.Rule, name string) bool {
 	if buildfile.IsLabel(name) {
 		return false
 	}
-	f := p.File(path.Join(r.Dir.Path, name))
+	f := r.Dir.Child(name)
 	if f != nil && f.Generated {
 		return f.Withheld == ""
 	}
@@ -277,7 +277,8 @@ func (p *Plan) name(d *tree.Dir, targets []*Target) {
 	for _, name := range d.RegularFiles {
 		// gazelle_cc and Go's language name their rules after the directory and its files.
 		if d.BesideCC && tree.HasCCSuffix(name) {
-			taken[d.Name()], taken[d.Name()+"_test"], taken[strings.TrimSuffix(name, path.Ext(name))] = true, true, true
+			_, predicted := ccRule(d.Child(name))
+			taken[d.Name()], taken[d.Name()+"_test"], taken[d.Child(name).Stem()], taken[predicted] = true, true, true, true
 		} else if strings.HasSuffix(name, ".go") {
 			taken[d.Name()], taken[d.Name()+"_lib"], taken[d.Name()+"_test"] = true, true, true
 		}

@@ -36,6 +36,7 @@ func Messages(r Run) []string {
 	r.groups(targets)
 	r.blocked(targets)
 	r.unwritten(targets)
+	r.hiddenByCC(targets)
 	r.outside(targets)
 	return r.messages
 }
@@ -229,6 +230,23 @@ func (r *Run) unwritten(targets []*reconcile.Target) {
 		if gone := graph.Filter(t.Rule.Values(buildfile.FileAttrs...), t.Rule.IsGone); gone != nil {
 			r.say(`%s seems stale: it lists %s, which Gazelle cannot find. To have it follow the sources, put %q after its name`, t.Label, list(gone), buildfile.Mark)
 		}
+	}
+}
+
+// hiddenByCC names the sources that CUDA rules need and cannot get from gazelle_cc.
+func (r *Run) hiddenByCC(targets []*reconcile.Target) {
+	var files []*tree.File
+	var users []*reconcile.Target
+	for _, t := range targets {
+		for _, dep := range t.Deps {
+			if dep.Foreign && r.Index.Library(dep.For) == "" {
+				files, users = append(files, dep.For), append(users, t)
+			}
+		}
+	}
+	if files != nil {
+		r.say(`gazelle_cc puts %s in no library, so these lack a dep: %s. Move such files out of the tests, or turn it off there with "# gazelle:lang cuda"`,
+			paths(files), labels(users))
 	}
 }
 

@@ -103,7 +103,7 @@ func (a *Analysis) findIncluded() {
 		// tree itself, it is a fragment, and would not compile alone.
 		for _, d := range v.File.Facts.Directives {
 			if d.Kind == scan.Include && strings.HasSuffix(d.Text, `.cu"`) {
-				u := a.units[a.File(path.Join(v.File.Dir.Path, strings.Trim(d.Text, `"`)))]
+				u := a.units[v.File.Dir.Child(strings.Trim(d.Text, `"`))]
 				if u != nil && u.File != v.File && !u.Main && u.View.Children == nil {
 					a.included[u.File] = true
 				}

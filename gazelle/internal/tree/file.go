@@ -120,10 +120,11 @@ func (f *File) IsOffered() bool {
 	return slices.ContainsFunc(f.Pins, func(p Pin) bool { return p.Public })
 }
 
+// CCSuffixes are those of the files that gazelle_cc claims.
+var CCSuffixes = []string{".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx"}
+
 // HasCCSuffix reports whether gazelle_cc would claim a file.
-func HasCCSuffix(name string) bool {
-	return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx"}, path.Ext(name))
-}
+func HasCCSuffix(name string) bool { return slices.Contains(CCSuffixes, path.Ext(name)) }
 
 var noFacts = &scan.File{Branches: 1}
 

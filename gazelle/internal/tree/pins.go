@@ -234,7 +234,7 @@ func (r *Rule) claimFiles() {
 	if mayCompile && !r.Macro && !plainKind.MatchString(r.Kind) && r.Values("srcs", "src") == nil {
 		for _, name := range d.RegularFiles {
 			if stemOf(name) == r.Name {
-				r.claim(d.tree.files[path.Join(d.Path, name)])
+				r.claim(d.Child(name))
 			}
 		}
 	}

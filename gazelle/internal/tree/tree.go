@@ -188,9 +188,17 @@ func (d *Dir) Relative(beneath string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(beneath, d.Path), "/")
 }
 
+// Child returns the file at a path from d, or nil.
+func (d *Dir) Child(name string) *File { return d.tree.files[path.Join(d.Path, name)] }
+
+// HoldsCCTests is true where gazelle_cc puts every file into a test, headers too.
+func (d *Dir) HoldsCCTests() bool {
+	return slices.ContainsFunc(strings.Split(d.Path, "/"), func(name string) bool { return name == "test" || name == "tests" })
+}
+
 // Holds reports whether the directory has a file, generated file or subdirectory of that name.
 func (d *Dir) Holds(name string) bool {
-	return d.tree.files[path.Join(d.Path, name)] != nil || slices.Contains(d.Subdirs, name)
+	return d.Child(name) != nil || slices.Contains(d.Subdirs, name)
 }
 
 // IsOnDisk is true also of what is excluded, and of a broken symbolic link.
