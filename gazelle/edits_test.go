@@ -202,3 +202,28 @@ func TestMappingAKindLaterMovesItsLoad(t *testing.T) {
 		t.Error(content)
 	}
 }
+
+func TestChoosingAmongDefinitions(t *testing.T) {
+	const fast, slow = "__device__ int f() { return 1; }\nint g() { return 0; }", "__device__ int f() { return 2; }"
+	sources := files{"app/app.cu": "__device__ int f(); int g();\n__global__ void k() { f(); }\nint main() { g(); }", "fast/f.cu": fast}
+	// A choice that worked stays when a second definition appears.
+	w := newWorkspace(t, sources)
+	w.generate()
+	w.write(files{"slow/f.cu": slow})
+	w.generate()
+	w.expect("//app deps //fast", "//app tags", "//slow rdc")
+
+	// The dep that Gazelle writes for g is nobody's choice of f.
+	sources["slow/f.cu"] = slow
+	w = newWorkspace(t, sources)
+	wantText(t, w.generate(), "f is defined in each of fast/f.cu, slow/f.cu")
+	w.expect("//app deps //fast", "//app tags manual")
+	w.replace("app/BUILD.bazel", `["//fast"]`, "[\n\"//fast\",  # keep\n]")
+	w.generate()
+	w.expect("//app tags", "//app rdc True")
+
+	sources["app/BUILD"], sources["fast/f.cu"], sources["g/g.cu"] = "# gazelle:cuda_deps //slow", slow, "int g() { return 0; }"
+	w = newWorkspace(t, sources)
+	w.generate()
+	w.expect("//app deps //g //slow", "//app tags", "//app rdc True", "//slow rdc True")
+}

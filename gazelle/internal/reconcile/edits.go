@@ -113,7 +113,7 @@ func (p *Plan) Blockers(index Index) map[*Target]*symbols.Blocker {
 	for _, t := range p.Targets {
 		b := t.blocker(ofUnits, blockers)
 		// A rule of the user's gains no tag, but one that has Gazelle's keeps it for as long as it is needed.
-		if b != nil && !t.Foreign && (t.Rule == nil || slices.Contains(t.Rule.Marked("tags"), "manual")) {
+		if b != nil && !t.Foreign && (t.Rule == nil || t.Rule.IsBlocked()) {
 			blockers[t] = b
 		}
 	}

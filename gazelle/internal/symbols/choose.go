@@ -12,19 +12,19 @@ import (
 )
 
 // choose returns the units whose definition of decl a user is linked with. If several could serve and nothing
-// says which, it blocks the user and returns none.
-func (t *table) choose(user *Unit, decl *entry) []*Unit {
+// says which, it returns them all as undecided, and blocks the user.
+func (t *table) choose(user *Unit, decl *entry) (units []*Unit, decided bool) {
 	if decl.Kind == scan.Instance && !decl.IsSource() {
-		return t.instantiators(user, decl)
+		return t.instantiators(user, decl), true
 	}
 	if user.Pins != nil && !decl.Traits.Has(scan.Template) {
 		if linked := t.linkedAlready(user, t.definers(user, decl)); linked != nil {
-			return linked
+			return linked, true
 		}
 	}
-	units := t.candidates(user, decl)
+	units = t.candidates(user, decl)
 	if len(units) < 2 || decl.Traits.Has(scan.Template) {
-		return units
+		return units, true
 	}
 	units = graph.Prefer(units,
 		func(u *Unit) bool { return !u.Main },
@@ -34,10 +34,10 @@ func (t *table) choose(user *Unit, decl *entry) []*Unit {
 		func(u *Unit) bool { return u.Stem() == decl.Stem() })
 	oneLibrary := !slices.ContainsFunc(units, func(u *Unit) bool { return u.Rival != nil || u.Dir != units[0].Dir })
 	if len(units) == 1 || units[0].Main || oneLibrary {
-		return units
+		return units, true
 	}
 	if linked := t.linkedAlready(user, units); linked != nil {
-		return linked
+		return linked, true
 	}
 	if user.undecided == nil && !user.mayHaveChosen() {
 		const shown = 4
@@ -45,7 +45,7 @@ func (t *table) choose(user *Unit, decl *entry) []*Unit {
 		user.undecided = &Blocker{Need: decl.Name, Cause: fmt.Sprintf(
 			`%s is defined in each of %s. Choose one with "# gazelle:cuda_deps LABEL", or exclude the others`, decl.Name, strings.Join(paths, ", "))}
 	}
-	return nil
+	return units, false
 }
 
 // definers returns every other unit that may define decl, however far away.

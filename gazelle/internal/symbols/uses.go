@@ -160,14 +160,16 @@ func (t *tracer) link(decl *entry, from space) {
 	if decl.shown || traits.Has(scan.Internal) || deviceOnly && (!t.unit.CUDA || from == onHost && !traits.Has(scan.Implicit)) {
 		return
 	}
-	for _, provider := range t.choose(t.unit, decl) {
-		if !provider.Main { // a library may call back into the program that links it
+	providers, decided := t.choose(t.unit, decl)
+	for _, provider := range providers {
+		if decided && !provider.Main { // a library may call back into the program that links it
 			t.unit.Uses.Add(provider)
 			if t.unit.Pins != nil && !traits.Has(scan.Template) && len(t.definers(t.unit, decl)) > 1 {
 				t.unit.Guessed.Add(provider)
 			}
 		}
-		if t.unit.CUDA && t.needsDeviceLink(decl, from) {
+		// Whichever is chosen in the end needs rdc. Rules of the user's have what their choice needs.
+		if t.unit.CUDA && t.needsDeviceLink(decl, from) && (decided || t.unit.Pins == nil && provider.Pins == nil) {
 			t.unit.RDC, provider.RDC = true, true
 		}
 	}

@@ -69,11 +69,7 @@ func (r *Rule) declareProtoHeaders() {
 	if r.Kind == "cc_grpc_library" {
 		attr, suffix = "srcs", ".grpc.pb.h"
 	}
-	for _, dep := range r.Attrs[attr] {
-		protos := r.Dir.RuleAt(dep)
-		if protos == nil {
-			continue
-		}
+	for _, protos := range r.Dir.rulesAt(r.Attrs[attr]) {
 		for _, src := range protos.Attrs["srcs"] {
 			l, ok := protos.Dir.Label(src)
 			if stem, isProto := strings.CutSuffix(l.Name, ".proto"); ok && isProto && l.Pkg == protos.Dir.Path {
@@ -110,7 +106,7 @@ func (d *Dir) filesAt(text string, depth int) []*File {
 
 // listFiles reduces a rule to what it says of each of its files.
 func (r *Rule) listFiles() {
-	r.Deps = graph.Filter(graph.Map(r.DepLabels(), r.Dir.RuleAt), func(dep *Rule) bool { return dep != nil })
+	r.Deps = r.Dir.rulesAt(r.DepLabels())
 	if r.Pins = r.Kind == "alias" && r.Name != "" && !r.Macro; !r.Compiles() && !r.Ours || r.isCC() && !r.Frozen {
 		return
 	}
@@ -188,12 +184,18 @@ func (r *Rule) vouches() bool {
 	outside := len(r.Attrs["linkopts"]) > 0 || slices.ContainsFunc(r.DepLabels(), func(dep string) bool {
 		return strings.HasPrefix(dep, "@") && !known.IsToolkitLabel(dep)
 	})
-	return !slices.Contains(r.Marked("tags"), "manual") && (!r.Ours || outside)
+	return !r.IsBlocked() && (!r.Ours || outside)
 }
 
 // LinkedAmong returns those of the files that f's rules have today, themselves or in the nearest of their deps.
 func (f *File) LinkedAmong(files []*File) (linked []*File) {
-	graph.Reaches(f.rules, func(r *Rule) []*Rule { return r.Deps }, func(r *Rule) bool {
+	chosen := graph.Flat(f.rules, func(r *Rule) []*Rule {
+		if r.Ours && r.IsBlocked() { // what it has is Gazelle's own work, which did not settle the matter
+			return r.Dir.rulesAt(buildfile.Kept(r.Syntax, "deps"))
+		}
+		return []*Rule{r}
+	})
+	graph.Reaches(chosen, func(r *Rule) []*Rule { return r.Deps }, func(r *Rule) bool {
 		linked = graph.Filter(files, func(other *File) bool { return slices.Contains(other.rules, r) })
 		return linked != nil
 	})

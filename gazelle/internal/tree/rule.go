@@ -81,6 +81,9 @@ func (r *Rule) Marked(attr string) []string {
 	return buildfile.Marked(r.Syntax, attr)
 }
 
+// IsBlocked reports whether Gazelle has tagged the rule manual.
+func (r *Rule) IsBlocked() bool { return slices.Contains(r.Marked("tags"), "manual") }
+
 // Compiles reports whether the rule is one for C++ or CUDA.
 func (r *Rule) Compiles() bool {
 	byKind := strings.Contains(r.Kind, "cc_") || strings.Contains(r.Kind, "cuda_") || strings.Contains(r.Kind, "bind_")
@@ -261,6 +264,10 @@ func (d *Dir) RuleAt(text string) *Rule {
 		return d.tree.dirs[l.Pkg].named[l.Name]
 	}
 	return nil
+}
+
+func (d *Dir) rulesAt(labels []string) []*Rule {
+	return graph.Filter(graph.Map(labels, d.RuleAt), func(r *Rule) bool { return r != nil })
 }
 
 // Default returns an attribute of the package's call of package().
