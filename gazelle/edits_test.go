@@ -211,7 +211,14 @@ func TestChoosingAmongDefinitions(t *testing.T) {
 	w.generate()
 	w.write(files{"slow/f.cu": slow})
 	w.generate()
-	w.expect("//app deps //fast", "//app tags", "//slow rdc")
+	w.expect("//app deps //fast", "//app tags")
+
+	// It outlasts a time in which the program cannot be built.
+	w.write(files{"app/app.cu": "#include <gone.h>\n" + sources["app/app.cu"]})
+	w.generate()
+	w.write(sources)
+	w.generate()
+	w.expect("//app deps //fast", "//app tags")
 
 	// The dep that Gazelle writes for g is nobody's choice of f.
 	sources["slow/f.cu"] = slow

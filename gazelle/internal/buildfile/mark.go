@@ -11,6 +11,8 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
 // FileAttrs are the attributes that list a rule's files.
@@ -29,6 +31,24 @@ func IsMark(c build.Comment) bool {
 }
 
 func marked(e build.Expr) bool { return slices.ContainsFunc(e.Comment().Suffix, IsMark) }
+
+const undecidedLead = "; undecided: "
+
+// ManualTag returns the tag of a rule that lacks something. Its mark also names what the rule uses and several sources
+// define, so that the next run takes no dep for a choice among them.
+func ManualTag(need string, undecided []string) Value {
+	return Value{"manual", Mark + ": needs " + need + graph.If(undecided != nil, undecidedLead+strings.Join(undecided, " "), "")}
+}
+
+// UndecidedIn returns those names.
+func UndecidedIn(r *rule.Rule) (names []string) {
+	list, _ := literalPart(r.Attr("tags"))
+	for _, tag := range graph.Filter(list.List, marked) {
+		_, text, _ := strings.Cut(tag.Comment().Suffix[0].Token, undecidedLead)
+		names = append(names, strings.Fields(text)...)
+	}
+	return names
+}
 
 // IsMarked reports whether Gazelle wrote an attribute that has one value.
 func IsMarked(r *rule.Rule, attr string) bool {

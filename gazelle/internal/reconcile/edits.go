@@ -169,7 +169,8 @@ func (p *Plan) Edit(t *Target, index Index, blocker *symbols.Blocker) Edit {
 	e["alwayslink"] = buildfile.Flag(t.IsLibrary() && (t.Alwayslink || slices.ContainsFunc(t.Units, t.alwayslinks)))
 	var tags []buildfile.Value
 	if blocker != nil {
-		tags = buildfile.Values(buildfile.Mark+": needs "+blocker.Need, "manual")
+		undecided := graph.Flat(t.Units, func(u *symbols.Unit) []string { return u.Undecided })
+		tags = append(tags, buildfile.ManualTag(blocker.Need, slices.Compact(slices.Sorted(slices.Values(undecided)))))
 	}
 	if t.Rule == nil && t.UsesCUDA && strings.HasSuffix(t.Kind, "_test") {
 		tags = append(tags, buildfile.Values(buildfile.Mark, t.Setting(func(s *tree.Settings) []string { return s.TestTags })...)...)

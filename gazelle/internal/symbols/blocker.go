@@ -57,7 +57,7 @@ func (a *Analysis) Blockers(elsewhere Elsewhere) map[*Unit]*Blocker {
 	blockers, users := a.brokenIncludes(elsewhere), map[*Unit][]*Unit{}
 	var blocked []*Unit
 	for _, u := range a.Units {
-		b := cmp.Or(blockers[u], u.undecided)
+		b := cmp.Or(blockers[u], u.blocker)
 		for _, used := range u.Uses.Items {
 			if users[used] = append(users[used], u); b == nil && used.isWithheld() && !u.mayHaveChosen() {
 				b = &Blocker{Need: used.Base(), Cause: fmt.Sprintf(

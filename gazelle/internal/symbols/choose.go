@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,20 +12,20 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
-// choose returns the units whose definition of decl a user is linked with. If several could serve and nothing
-// says which, it returns them all as undecided, and blocks the user.
-func (t *table) choose(user *Unit, decl *entry) (units []*Unit, decided bool) {
+// choose returns the units whose definition of decl a user is linked with. If several could serve, they
+// are the rivals, and only the deps that its rule has can choose among them.
+func (t *table) choose(user *Unit, decl *entry) (chosen, rivals []*Unit) {
 	if decl.Kind == scan.Instance && !decl.IsSource() {
-		return t.instantiators(user, decl), true
+		return t.instantiators(user, decl), nil
 	}
 	if user.Pins != nil && !decl.Traits.Has(scan.Template) {
-		if linked := t.linkedAlready(user, t.definers(user, decl)); linked != nil {
-			return linked, true
+		if linked := t.linkedAlready(user, decl, t.definers(user, decl)); linked != nil {
+			return linked, nil
 		}
 	}
-	units = t.candidates(user, decl)
+	units := t.candidates(user, decl)
 	if len(units) < 2 || decl.Traits.Has(scan.Template) {
-		return units, true
+		return units, nil
 	}
 	units = graph.Prefer(units,
 		func(u *Unit) bool { return !u.Main },
@@ -34,18 +35,16 @@ func (t *table) choose(user *Unit, decl *entry) (units []*Unit, decided bool) {
 		func(u *Unit) bool { return u.Stem() == decl.Stem() })
 	oneLibrary := !slices.ContainsFunc(units, func(u *Unit) bool { return u.Rival != nil || u.Dir != units[0].Dir })
 	if len(units) == 1 || units[0].Main || oneLibrary {
-		return units, true
+		return units, nil
 	}
-	if linked := t.linkedAlready(user, units); linked != nil {
-		return linked, true
-	}
-	if user.undecided == nil && !user.mayHaveChosen() {
+	if chosen = t.linkedAlready(user, decl, units); chosen == nil && !user.mayHaveChosen() {
 		const shown = 4
 		paths := graph.Map(units[:min(len(units), shown)], func(u *Unit) string { return u.Path })
-		user.undecided = &Blocker{Need: decl.Name, Cause: fmt.Sprintf(
-			`%s is defined in each of %s. Choose one with "# gazelle:cuda_deps LABEL", or exclude the others`, decl.Name, strings.Join(paths, ", "))}
+		user.Undecided = append(user.Undecided, decl.Name)
+		user.blocker = cmp.Or(user.blocker, &Blocker{Need: decl.Name, Cause: fmt.Sprintf(
+			`%s is defined in each of %s. Choose one with "# gazelle:cuda_deps LABEL", or exclude the others`, decl.Name, strings.Join(paths, ", "))})
 	}
-	return units, false
+	return chosen, units
 }
 
 // definers returns every other unit that may define decl, however far away.
@@ -65,11 +64,11 @@ func (t *table) others(user *Unit, defs []*entry) []*Unit {
 }
 
 // linkedAlready returns those of the units that the user's existing rule has, itself or in the nearest of its deps.
-func (t *table) linkedAlready(user *Unit, units []*Unit) []*Unit {
+func (t *table) linkedAlready(user *Unit, decl *entry, units []*Unit) []*Unit {
 	if len(units) < 2 {
 		return nil // there is nothing to choose
 	}
-	return graph.Map(user.LinkedAmong(graph.Map(units, func(u *Unit) *tree.File { return u.File })), t.Unit)
+	return graph.Map(user.LinkedAmong(graph.Map(units, func(u *Unit) *tree.File { return u.File }), decl.Name), t.Unit)
 }
 
 // instantiators returns the units that may have the instance that a header declares extern: all that see the header.

@@ -38,8 +38,10 @@ type Unit struct {
 	// Implementers holds the units that implement the headers that this one includes.
 	Implementers graph.Set[*Unit]
 	Loads        []Load
+	// Undecided names what it uses and several sources define, where nothing says which to take.
+	Undecided []string
 
-	undecided *Blocker // among several definitions
+	blocker *Blocker // for the first of those
 }
 
 // Load is device code that a unit opens by file name when it runs.

@@ -160,16 +160,19 @@ func (t *tracer) link(decl *entry, from space) {
 	if decl.shown || traits.Has(scan.Internal) || deviceOnly && (!t.unit.CUDA || from == onHost && !traits.Has(scan.Implicit)) {
 		return
 	}
-	providers, decided := t.choose(t.unit, decl)
+	providers, rivals := t.choose(t.unit, decl)
 	for _, provider := range providers {
-		if decided && !provider.Main { // a library may call back into the program that links it
+		if !provider.Main { // a library may call back into the program that links it
 			t.unit.Uses.Add(provider)
 			if t.unit.Pins != nil && !traits.Has(scan.Template) && len(t.definers(t.unit, decl)) > 1 {
 				t.unit.Guessed.Add(provider)
 			}
 		}
-		// Whichever is chosen in the end needs rdc. Rules of the user's have what their choice needs.
-		if t.unit.CUDA && t.needsDeviceLink(decl, from) && (decided || t.unit.Pins == nil && provider.Pins == nil) {
+	}
+	if t.unit.CUDA && t.needsDeviceLink(decl, from) {
+		// A directive may choose any of the rivals. The user's own rules gain nothing on such a chance.
+		rivals = graph.Filter(rivals, func(u *Unit) bool { return u.Pins == nil && t.unit.Pins == nil })
+		for _, provider := range slices.Concat(providers, rivals) {
 			t.unit.RDC, provider.RDC = true, true
 		}
 	}

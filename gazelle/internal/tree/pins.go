@@ -187,10 +187,10 @@ func (r *Rule) vouches() bool {
 	return !r.IsBlocked() && (!r.Ours || outside)
 }
 
-// LinkedAmong returns those of the files that f's rules have today, themselves or in the nearest of their deps.
-func (f *File) LinkedAmong(files []*File) (linked []*File) {
+// LinkedAmong returns those of the files that define a name which f's rules have today, themselves or in the nearest of their deps.
+func (f *File) LinkedAmong(files []*File, name string) (linked []*File) {
 	chosen := graph.Flat(f.rules, func(r *Rule) []*Rule {
-		if r.Ours && r.IsBlocked() { // what it has is Gazelle's own work, which did not settle the matter
+		if r.Ours && slices.Contains(buildfile.UndecidedIn(r.Syntax), name) { // so what Gazelle gave it was for other reasons
 			return r.Dir.rulesAt(buildfile.Kept(r.Syntax, "deps"))
 		}
 		return []*Rule{r}
