@@ -33,6 +33,7 @@ func TestIncludes(t *testing.T) {
 		}, want: []string{
 			"//h deps @cuda//:cuda_runtime @cuda//:cufft", "//p:one deps //h @cuda//:cublas", "//p:two deps //h", "//alone deps @cuda//:cuda_runtime @cuda//:cusparse",
 		}},
+		"cuSOLVER on several GPUs":  {files: files{"a/a.cu": "#include <cusolverMg.h>"}, want: []string{"//a deps @cuda//:cusolvermg"}},
 		"compilers need no runtime": {files: files{"a/a.c": "#include <nvvm.h>"}, want: []string{"//a deps @cuda//:nvvm"}},
 		"OpenMP":                    {files: files{"a/a.cu": "#include <omp.h>"}, want: []string{"//a host_copts -fopenmp", "//a linkopts -fopenmp"}},
 		"each project has its own include directory": {files: files{

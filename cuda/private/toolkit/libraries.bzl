@@ -88,6 +88,7 @@ LIBRARIES = {name: library for pair in _PAIRS for name, library in pair.items()}
         needs = ["cublas_static", "cusparse_static"],
         optional = ["cusolver_lapack_static.a", "cusolver_metis_static.a"],
     ),
+    "cusolvermg": _library("cusolver", files = ["cusolverMg.so"], needs = ["cusolver"]),
     "cusparselt": _library("cusparselt", files = ["cusparseLt.so"], needs = ["cusparse_headers"], loads = ["nvrtc"]),
     "cutensor": _library("cutensor", files = ["cutensor.so"], optional = ["cutensorMg.so"], needs = ["cublaslt"], loads = ["nvrtc"]),
     "libcudacxx": _library("cccl", header = first_header("libcudacxx")),

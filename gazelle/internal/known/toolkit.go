@@ -156,8 +156,8 @@ func MetBy(target string) Needs {
 
 // brings holds the libraries that come with another.
 var brings = map[string][]string{
-	"cublas": {"cublaslt"}, "cusolver": {"cublas", "cublaslt", "cusparse", "nvjitlink"}, "cusparse": {"nvjitlink"},
-	"cudss": {"cublas", "cublaslt"}, "cutensor": {"cublaslt"},
+	"cublas": {"cublaslt"}, "cusparse": {"nvjitlink"}, "cudss": {"cublas", "cublaslt"}, "cutensor": {"cublaslt"},
+	"cusolver": {"cublas", "cublaslt", "cusparse", "nvjitlink"}, "cusolvermg": {"cublas", "cublaslt", "cusparse", "nvjitlink"},
 }
 
 // IsToolkitTarget reports whether Targets can return the name.
