@@ -234,3 +234,18 @@ func TestChoosingAmongDefinitions(t *testing.T) {
 	w.generate()
 	w.expect("//app deps //g //slow", "//app tags", "//app rdc True", "//slow rdc True")
 }
+
+func TestVariantsOfALibraryAreLeftToAPerson(t *testing.T) {
+	w := newWorkspace(t, files{
+		"lib/BUILD": `[cuda_library(name = t, srcs = ["x.cu"], hdrs = ["x.h"], local_defines = ["REAL=" + t], ` + public + `) for t in ["float", "double"]]`,
+		"lib/x.h":   "int width();", "lib/x.cu": "#include \"x.h\"\nint width() { return sizeof(REAL); }",
+		"app/app.cu": "#include \"lib/x.h\"\nint main() { width(); }",
+	})
+	wantText(t, w.generate(), "lib/x.h is in 2 libraries", "Add the right one to the deps", "manual: //app")
+	w.expect("//app deps", "//app tags manual")
+	w.replace("app/BUILD.bazel", `srcs = ["app.cu"],`, `srcs = ["app.cu"], deps = ["//lib:double"],`)
+	if output := w.generate(); output != "" {
+		t.Error(output)
+	}
+	w.expect("//app deps //lib:double", "//app tags")
+}

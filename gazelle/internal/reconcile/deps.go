@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ type Dep struct {
 	Given bool
 }
 
-// Unwritten is something that a rule needs, and does not get or gets by a guess.
+// Unwritten is something that a rule needs, and does not get.
 type Unwritten struct {
 	What string
 	Why  string // "" if it is just that the rule is frozen
@@ -137,7 +138,7 @@ func (p *Plan) supply(t *Target) {
 		t.gain(Dep{Target: p.byGroup[g]})
 	}
 	// Needs that leave a choice come last, when a dep for another may have made it.
-	var later []group.Need
+	var later, undecided []group.Need
 	options := func(need group.Need) []*Target {
 		return graph.Filter(graph.Map(need.From, func(g *group.Group) *Target { return p.byGroup[g] }), func(dep *Target) bool {
 			return p.isVisible(dep, t.Dir) && (need.Reason != group.Perhaps || p.blocked[dep] == nil && (!dep.isTestOnly() || t.isTestOnly()))
@@ -158,13 +159,20 @@ func (p *Plan) supply(t *Target) {
 		case (fit != nil || !named(dep)) && p.has(t, need, fit == nil && !need.Reason.IsInclude()):
 		case fit != nil:
 			fit = graph.Prefer(fit, named, func(dep *Target) bool { return !dep.isTestOnly() }, func(dep *Target) bool { return dep.Units == nil })
-			if t.gain(Dep{Target: fit[0], For: need.File}); len(fit) > 1 && !named(fit[0]) {
-				t.Unwritten = append(t.Unwritten, Unwritten{need.File.Path, "more than one target could supply that. It gets " + fit[0].Label + "; change that if it is wrong"})
+			if len(fit) == 1 || named(fit[0]) || fit[0].Units == nil {
+				t.gain(Dep{Target: fit[0], For: need.File})
+			} else {
+				undecided = append(undecided, need)
 			}
 		default: // with the dep written, Bazel too will say what is wrong
 			t.gain(Dep{Target: dep})
-			t.hidden = cmp.Or(t.hidden, &symbols.Blocker{Need: dep.Label, Cause: dep.Label + " is needed where it is not visible. Widen its visibility"})
+			t.lacking = cmp.Or(t.lacking, &symbols.Blocker{Need: dep.Label, Cause: dep.Label + " is needed where it is not visible. Widen its visibility"})
 		}
+	}
+	for _, need := range graph.Filter(undecided, func(need group.Need) bool { return !p.has(t, need, false) }) {
+		fit := options(need)
+		t.lacking = cmp.Or(t.lacking, &symbols.Blocker{Need: need.File.Path, Cause: fmt.Sprintf(
+			"%s is in %d libraries, such as %s and %s. Add the right one to the deps", need.File.Path, len(fit), fit[0].Label, fit[1].Label)})
 	}
 	for _, dep := range p.outsideDeps(t) {
 		t.gain(dep)
@@ -195,7 +203,7 @@ func (p *Plan) toolkitDeps(t *Target, needs known.Needs) []Dep {
 // blocker returns why a target cannot be built, or nil.
 func (t *Target) blocker(ofUnits map[*symbols.Unit]*symbols.Blocker, ofDeps map[*Target]*symbols.Blocker) *symbols.Blocker {
 	units := slices.Concat(t.Units, t.Module)
-	b := cmp.Or(append(graph.Map(units, func(u *symbols.Unit) *symbols.Blocker { return ofUnits[u] }), t.Blocker, t.hidden)...)
+	b := cmp.Or(append(graph.Map(units, func(u *symbols.Unit) *symbols.Blocker { return ofUnits[u] }), t.Blocker, t.lacking)...)
 	for i := 0; i < len(t.Deps) && (units == nil || !units[0].Vouched); i++ {
 		b = cmp.Or(b, ofDeps[t.Deps[i].Target])
 	}

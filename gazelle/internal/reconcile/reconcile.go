@@ -38,7 +38,7 @@ type Target struct {
 	Unwritten []Unwritten
 
 	testonly, unread bool
-	hidden           *symbols.Blocker   // it needs a library that it may not name
+	lacking          *symbols.Blocker   // it needs a library that it may not name, or one of several
 	written          map[bool][]*Target // the deps that a person gave it, by whether only headers are asked about
 }
 
