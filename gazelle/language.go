@@ -21,7 +21,9 @@ import (
 	"context"
 	"log"
 	"maps"
+	"os"
 	"path"
+	"runtime/debug"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/config"
@@ -41,6 +43,10 @@ import (
 )
 
 func makePlan(root *config.Config, rootFile *rule.File) (*reconcile.Plan, error) {
+	// Most of what a run allocates stays in use, so collecting as often as usual would find little.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200)
+	}
 	t, err := tree.Load(root, rootFile)
 	if err != nil {
 		return nil, err
@@ -70,9 +76,6 @@ type cudaLanguage struct {
 	dirs     map[*config.Config]*tree.Dir // that gazelle_cc may ask about
 	resolves bool                         // Gazelle is going to call Resolve
 	run      *report.Run
-	// Most of what a run allocates stays in use, so early collections find nothing. These bytes put them off, and
-	// take no memory since nothing touches them.
-	ballast []byte
 }
 
 // Gazelle lets only one language have a kind, and cc_library may be gazelle_cc's. So the language has this kind
@@ -105,7 +108,6 @@ func (l *cudaLanguage) Configure(c *config.Config, rel string, f *rule.File) {
 
 func (l *cudaLanguage) GenerateRules(args language.GenerateArgs) (result language.GenerateResult) {
 	if l.writer == nil { // only now has every language configured the root
-		l.ballast = make([]byte, 96<<20)
 		plan, err := makePlan(l.root, l.rootFile)
 		if err != nil {
 			log.Fatal(err) //nolint:forbidigo // Gazelle gives a language no way to return an error.
