@@ -8,7 +8,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
 )
 
-// A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there.
+// A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there. A cache hit must put it there.
 // Two more come from a WORKSPACE, which also declares the repositories that their macros would.
 const rulesCUDAGraph = `
 -- BUILD.bazel --
@@ -107,9 +107,9 @@ func TestLibrariesOfTheRealRulesCUDAAreNotedOnce(t *testing.T) {
 	w := harness.Shared(t)
 	w.WriteFiles(t, "foreign", foreignLibraries)
 	for _, targets := range []string{"//foreign:all", "//foreign:sealed"} {
-		// The notice is an action's, and so is printed only when its output is not there.
+		// The notice is an action's, and so is printed only when its output is not there. A cache hit must put it there.
 		_ = os.Remove(w.ExecPath("bazel-out/k8-fastbuild/bin/external/rules_fatbin+/cuda/private/backends/foreign_notice"))
-		output := w.Bazel(harness.NVCC13).Build(t, targets).Output
+		output := w.Bazel(harness.NVCC13).Build(t, "--remote_download_outputs=all", targets).Output
 		harness.ExpectEqual(t, "notices for "+targets, strings.Count(output, "Make rules_fatbin override the module rules_cuda"), 1)
 	}
 }

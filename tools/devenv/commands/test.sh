@@ -37,7 +37,9 @@ remove_workspaces() {
   local dir
   for dir in "$workspaces"/*; do
     if [[ -d $dir/e2e-output ]]; then
-      dev_bazel "$dir/e2e-workspace" --output_base="$dir/e2e-output" clean --expunge --ui_event_filters=-info
+      # The JVM's option is the harness's. With any other, Bazel would restart the server first.
+      dev_bazel "$dir/e2e-workspace" --output_base="$dir/e2e-output" --host_jvm_args=-XX:TieredStopAtLevel=1 \
+        clean --expunge --ui_event_filters=-info
     fi
   done
   rm -rf "$workspaces"
