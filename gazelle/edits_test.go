@@ -236,16 +236,22 @@ func TestChoosingAmongDefinitions(t *testing.T) {
 }
 
 func TestVariantsOfALibraryAreLeftToAPerson(t *testing.T) {
-	w := newWorkspace(t, files{
+	sources := files{
 		"lib/BUILD": `[cuda_library(name = t, srcs = ["x.cu"], hdrs = ["x.h"], local_defines = ["REAL=" + t], ` + public + `) for t in ["float", "double"]]`,
 		"lib/x.h":   "int width();", "lib/x.cu": "#include \"x.h\"\nint width() { return sizeof(REAL); }",
 		"app/app.cu": "#include \"lib/x.h\"\nint main() { width(); }",
-	})
+	}
+	w := newWorkspace(t, sources)
 	wantText(t, w.generate(), "lib/x.h is in 2 libraries", "Add the right one to the deps", "manual: //app")
 	w.expect("//app deps", "//app tags manual")
 	w.replace("app/BUILD.bazel", `srcs = ["app.cu"],`, `srcs = ["app.cu"], deps = ["//lib:double"],`)
 	if output := w.generate(); output != "" {
 		t.Error(output)
 	}
+	w.expect("//app deps //lib:double", "//app tags")
+
+	sources["app/BUILD"] = "# gazelle:cuda_deps //lib:double"
+	w = newWorkspace(t, sources)
+	w.generate()
 	w.expect("//app deps //lib:double", "//app tags")
 }

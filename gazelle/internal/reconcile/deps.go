@@ -153,7 +153,10 @@ func (p *Plan) supply(t *Target) {
 		}
 	}
 	for _, need := range later {
-		named := func(dep *Target) bool { return t.Old != nil && dep.Old != nil && slices.Contains(t.Old.Deps, dep.Old) }
+		given := t.Setting(func(s *tree.Settings) []string { return s.Deps })
+		named := func(dep *Target) bool {
+			return slices.Contains(given, dep.Label) || t.Old != nil && dep.Old != nil && slices.Contains(t.Old.Deps, dep.Old)
+		}
 		switch fit, dep := options(need), p.byGroup[need.From[0]]; {
 		case fit == nil && need.Reason == group.Perhaps:
 		case (fit != nil || !named(dep)) && p.has(t, need, fit == nil && !need.Reason.IsInclude()):
