@@ -20,6 +20,8 @@ const (
 	PerPass
 	// Unknown is for a value that depends on the compiler, the toolkit or the machine.
 	Unknown
+	// OnRDC is for a value that depends on whether the device code is relocatable.
+	OnRDC
 )
 
 // Value is the result of an expression. N means nothing unless Doubt is Certain.
@@ -52,15 +54,12 @@ type Env interface {
 func Eval(condition string, env Env) Value {
 	e := expander{env: env, budget: maxTokens}
 	e.expand(tokenize(condition), nil)
-	if e.budget < 0 {
-		return Value{Doubt: Unknown}
+	if p := (parser{tokens: e.out}); e.budget >= 0 {
+		if value := p.conditional(); !p.failed && len(p.tokens) == 0 {
+			return value
+		}
 	}
-	p := parser{tokens: e.out}
-	value := p.conditional()
-	if p.failed || len(p.tokens) > 0 {
-		return Value{Doubt: Unknown}
-	}
-	return value
+	return Value{Doubt: graph.If(slices.Contains(e.out, doubtTokens[OnRDC]), OnRDC, Unknown)}
 }
 
 // Names returns the identifiers in a condition or a replacement.
@@ -83,8 +82,8 @@ func isName(t string) bool {
 // Macros can expand exponentially. The limit also bounds the parser's recursion.
 const maxTokens = 10000
 
-// perPassValue is to PerPass what UnknownValue is to Unknown.
-const perPassValue = "`"
+// doubtTokens stand for the values that are not Certain.
+var doubtTokens = []string{PerPass: "@pass", Unknown: UnknownValue, OnRDC: "@rdc"}
 
 type expander struct {
 	env    Env
@@ -93,7 +92,11 @@ type expander struct {
 }
 
 func (e *expander) emit(truth bool, doubt Doubt) {
-	e.out = append(e.out, [...]string{Certain: graph.If(truth, "1", "0"), PerPass: perPassValue, Unknown: UnknownValue}[doubt])
+	if doubt != Certain {
+		e.out = append(e.out, doubtTokens[doubt])
+	} else {
+		e.out = append(e.out, graph.If(truth, "1", "0"))
+	}
 }
 
 func (e *expander) expand(tokens, expanding []string) {

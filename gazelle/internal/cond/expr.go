@@ -3,6 +3,7 @@ package cond
 import (
 	"go/constant"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,11 +85,10 @@ func (p *parser) unary() Value {
 		return apply(Value{N: -1}, token.XOR, p.unary())
 	case "+":
 		return p.unary()
-	case UnknownValue:
-		return Value{Doubt: Unknown}
-	case perPassValue:
-		return Value{Doubt: PerPass}
 	default:
+		if doubt := slices.Index(doubtTokens, t); doubt > 0 {
+			return Value{Doubt: Doubt(doubt)}
+		}
 		n, err := strconv.ParseInt(strings.TrimRight(strings.ReplaceAll(t, "'", ""), "uUlL"), 0, 64)
 		p.failed = p.failed || err != nil || t[0] == '\''
 		return Value{N: n}

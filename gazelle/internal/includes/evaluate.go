@@ -1,7 +1,6 @@
 package includes
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
@@ -14,33 +13,45 @@ import (
 type preprocessor struct {
 	*Graph
 	*searcher
-	shared map[string]bool
-	open   map[*tree.File]*View // being evaluated
+	*state
+	open map[*tree.File]*View // being evaluated
 }
 
-// view evaluates f under state, or finds that it already has, and applies f's defines to state.
-func (p *preprocessor) view(f *tree.File, state macros, exact bool) *View {
+// compile returns the view of a file that nothing includes.
+func (p *preprocessor) compile(f *tree.File, cuda bool) *View {
+	p.begin(commandLine(f, cuda))
+	return p.view(f, true)
+}
+
+// view evaluates f under the current macros, or finds that it already has, and makes f's definitions.
+func (p *preprocessor) view(f *tree.File, exact bool) *View {
 	if v := p.open[f]; v != nil {
 		return v // headers that include each other
 	}
 	views := p.Views[f]
-	i := slices.IndexFunc(views, func(v *View) bool { return v.reads.differences(state, 1) == 0 })
+	i := slices.IndexFunc(views, func(v *View) bool { return p.differences(v.uses, 1) == 0 })
 	if i < 0 && len(views) >= MaxViews && !exact {
-		counts := graph.Map(views, func(v *View) int { return v.reads.differences(state, len(v.reads)) })
+		counts := graph.Map(views, func(v *View) int { return p.differences(v.uses, len(v.uses)) })
 		i = slices.Index(counts, slices.Min(counts))
 		p.Approximated.Add(f)
 	}
 	if i >= 0 {
-		maps.Copy(state, views[i].writes)
+		p.record(views[i].uses...)
 		return views[i]
 	}
 	v := &View{ID: p.Count, File: f, Branches: make([]Liveness, f.Facts.Branches)}
 	p.Count++
 	p.open[f] = v
-	e := evaluation{preprocessor: p, view: v, state: state, arm: arm{Live, cond.Certain}}
+	e := evaluation{preprocessor: p, view: v, start: len(p.log), local: macros{}, arm: arm{Live, cond.Certain}}
 	e.run()
 	delete(p.open, f)
-	p.Views[f] = append(p.Views[f], v)
+	uses := p.fold(e.start)
+	for i, u := range uses {
+		if u.fallback == 0 && u.left != none && p.definitions[u.left].header == f {
+			uses[i].fallback = u.left
+		}
+	}
+	v.uses, p.Views[f] = slices.Clone(uses), append(p.Views[f], v)
 	return v
 }
 
@@ -61,7 +72,7 @@ type evaluation struct {
 	*preprocessor
 	arm
 	view         *View
-	state        macros // the shared macros of the whole compile
+	start        int // of its part of the log
 	local        macros
 	conditionals []conditional
 }
@@ -83,7 +94,7 @@ func (e *evaluation) run() {
 		case d.Kind == scan.Include:
 			e.include(d)
 		default:
-			e.set(d.Name, cond.Macro{Defined: d.Kind == scan.Define, Text: d.Text, Params: d.Params})
+			e.define(d)
 		}
 	}
 }
@@ -93,8 +104,8 @@ func (e *evaluation) inheritDefines() {
 	inherited := macros{}
 	inherited.define(slices.Concat(e.view.File.Dir.Settings.Defines, e.view.File.Exported))
 	for name, m := range inherited {
-		if e.shared[name] && !e.Macro(name).Defined {
-			e.set(name, m)
+		if _, shared := e.names[name]; shared && !e.Macro(name).Defined {
+			e.set(name, definition{Macro: m})
 		}
 	}
 }
@@ -111,36 +122,34 @@ func (e *evaluation) enter(d scan.Directive) {
 		if value.Doubt != cond.Certain || value.N != 0 {
 			c.taken = value.Doubt == cond.Certain
 			e.arm = arm{c.outer.liveness, max(c.outer.doubt, c.doubt)}
-			if c.doubt == cond.Unknown {
-				e.liveness = Maybe
+			if c.doubt >= cond.Unknown {
+				e.liveness = min(e.liveness, graph.If(c.doubt == cond.OnRDC, Optional, Maybe))
 			}
 		}
 	}
 	e.view.Branches[d.Branch] = e.liveness
 }
 
-func (e *evaluation) set(name string, m cond.Macro) {
-	m.Doubt = max(m.Doubt, e.doubt)
-	if !e.shared[name] {
-		e.local.set(name, m)
-		return
-	}
-	e.state[name] = m
-	e.view.writes.set(name, m)
+func (e *evaluation) define(d scan.Directive) {
+	m := cond.Macro{Defined: d.Kind == scan.Define, Text: d.Text, Params: d.Params}
+	e.set(d.Name, definition{m, graph.If(m.Defined && e.view.File.Facts.Once, e.view.File, nil)})
 }
 
-func (e *evaluation) noteRead(name string, m cond.Macro) {
-	if _, written := e.view.writes[name]; !written {
-		e.view.reads.set(name, m)
+func (e *evaluation) set(name string, d definition) {
+	d.Doubt = e.doubt
+	if number, shared := e.names[name]; shared {
+		e.record(use{name: number, found: none, left: e.number(d)})
+	} else {
+		e.local[name] = d.Macro
 	}
 }
 
 // Macro implements cond.Env.
 func (e *evaluation) Macro(name string) cond.Macro {
 	m := e.local[name]
-	if e.shared[name] {
-		m = e.state[name]
-		e.noteRead(name, m)
+	if number, shared := e.names[name]; shared {
+		m = e.definitions[e.current[number]].Macro
+		e.record(use{name: number, found: e.current[number], left: none})
 	}
 	if m == (cond.Macro{}) {
 		return known.Macro(name)
@@ -183,21 +192,15 @@ func (e *evaluation) include(d scan.Directive) {
 	}
 	include := Include{Header: e.locate(spelling), From: e.view, Line: d.Line, Liveness: e.liveness}
 	if include.File != nil {
-		reentered := e.open[include.File] != nil
-		include.View = e.preprocessor.view(include.File, e.state, false)
+		start := len(e.log)
+		include.View = e.preprocessor.view(include.File, false)
 		e.view.Children = append(e.view.Children, include.View)
-		if !reentered {
-			e.absorb(include.View)
+		if e.doubt != cond.Certain {
+			for i, u := range e.log[start:] {
+				e.log[start+i].left = e.doubted(u.left, e.doubt)
+			}
+			e.fold(e.start)
 		}
 	}
 	e.view.Includes = append(e.view.Includes, include)
-}
-
-func (e *evaluation) absorb(included *View) {
-	for name, m := range included.reads {
-		e.noteRead(name, m)
-	}
-	for name, m := range included.writes {
-		e.set(name, m)
-	}
 }

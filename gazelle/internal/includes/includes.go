@@ -37,8 +37,9 @@ type Liveness uint8
 
 // The degrees of liveness.
 const (
-	Dead  Liveness = iota
-	Maybe          // it depends on the compiler, the toolkit or the machine
+	Dead     Liveness = iota
+	Optional          // it depends on rdc, so the source builds either way
+	Maybe             // it depends on the compiler, the toolkit or the machine
 	Live
 )
 
@@ -51,7 +52,7 @@ type View struct {
 	Includes          []Include // those that are not Dead
 	Children, Parents []*View
 
-	reads, writes macros
+	uses []use // of shared macros, here and in what it includes
 }
 
 // Include is an #include that may be compiled.
@@ -107,20 +108,20 @@ func IsCUDA(f *tree.File) bool { return f.Role == tree.CUDA || f.Role == tree.CX
 // Follow evaluates every source of a tree. The promoted ones are compiled as CUDA too.
 func Follow(t *tree.Tree, promoted map[*tree.File]bool) *Graph {
 	g := &Graph{Tree: t, Views: map[*tree.File][]*View{}}
-	p := &preprocessor{Graph: g, searcher: newSearcher(t), shared: sharedMacros(t), open: map[*tree.File]*View{}}
+	p := &preprocessor{Graph: g, searcher: newSearcher(t), state: newState(sharedMacros(t)), open: map[*tree.File]*View{}}
 	for _, f := range t.Files {
 		if f.IsSource() && !f.Shadowed && f.Refused == nil && (f.Pins != nil || !f.IsUnbuilt()) {
-			g.Sources = append(g.Sources, p.view(f, commandLine(f, IsCUDA(f) || promoted[f]), true))
+			g.Sources = append(g.Sources, p.compile(f, IsCUDA(f) || promoted[f]))
 		}
 	}
 	// The library of a header needs deps even if no source includes it.
 	for _, f := range graph.Filter(t.Files, func(f *tree.File) bool { return f.IsHeader() && g.Views[f] == nil }) {
-		g.Unused = append(g.Unused, p.view(f, commandLine(f, true), true))
+		g.Unused = append(g.Unused, p.compile(f, true))
 	}
 	g.Order = graph.Components(slices.Concat(g.Sources, g.Unused), func(v *View) []*View { return v.Children })
 	for rank, component := range g.Order {
 		for _, v := range component {
-			v.Rank, v.reads, v.writes = rank, nil, nil
+			v.Rank, v.uses = rank, nil
 			for _, child := range v.Children {
 				child.Parents = append(child.Parents, v)
 			}

@@ -48,6 +48,33 @@ func TestWhereIncludesLead(t *testing.T) {
 	}
 }
 
+func TestAGuardedHeaderIsReadOnce(t *testing.T) {
+	const body = "#ifndef N\n#define N 1\n#else\n#include <given.h>\n#endif\n"
+	for header, want := range map[string]int{"#pragma once\n" + body: 1, "#ifndef H\n#define H\n" + body + "#endif": 1, body: 2} {
+		for _, source := range []string{"#include \"h.h\"\n#include \"through.h\"", "#include \"through.h\"\n#include \"h.h\""} {
+			files := treetest.Files{"h.h": header, "through.h": `#include "h.h"`, "a.cu": source + "\n#if N\n#endif"}
+			if g := Follow(treetest.Load(t, files), nil); len(g.Views[g.File("h.h")]) != want {
+				t.Errorf("%s\nhas %d views, want %d", header, len(g.Views[g.File("h.h")]), want)
+			}
+			// The same value from elsewhere is no sign that the header has been read.
+			files["b.cu"] = "#define N 1\n" + source
+			if g := Follow(treetest.Load(t, files), nil); len(g.Views[g.File("h.h")]) != 2 {
+				t.Errorf("%s\nhas no view for a source that defines N", header)
+			}
+		}
+	}
+}
+
+func TestADefinitionStaysCertainIfItMayBeMadeAgain(t *testing.T) {
+	g := Follow(treetest.Load(t, treetest.Files{
+		"h.h":  "#pragma once\n#define DEBUG 0",
+		"a.cu": "#include \"h.h\"\n#if CUDA_VERSION > 1\n#include \"h.h\"\n#endif\n#if DEBUG\n#include <trace.h>\n#endif",
+	}), nil)
+	if got := strings.Join(graph.Map(g.Sources[0].Includes, describe), ", "); got != "h.h, h.h" {
+		t.Error(got)
+	}
+}
+
 func TestAHeaderHasAViewForEachSetOfMacrosUpToALimit(t *testing.T) {
 	for sets, want := range map[int]int{1: 1, 3: 3, MaxViews: MaxViews, MaxViews + 1: MaxViews} {
 		files := treetest.Files{"h.h": "#if N > 5\n#endif"}

@@ -15,23 +15,6 @@ import (
 
 type macros map[string]cond.Macro
 
-func (m *macros) set(name string, macro cond.Macro) {
-	if *m == nil {
-		*m = macros{}
-	}
-	(*m)[name] = macro
-}
-
-// differences counts, up to a limit, the macros that have another value in state.
-func (m macros) differences(state macros, limit int) (n int) {
-	for name, macro := range m {
-		if n += graph.If(state[name] != macro, 1, 0); n == limit {
-			break
-		}
-	}
-	return n
-}
-
 // define takes NAME or NAME=VALUE.
 func (m macros) define(defines []string) {
 	for _, define := range defines {
@@ -59,7 +42,7 @@ func Defined(f *tree.File, macro string) string { return commandLine(f, false)[m
 
 // sharedMacros returns the macros that one file may test after something else has set them. All others,
 // include guards among them, stay within their file, which lets a header's View serve every includer.
-func sharedMacros(t *tree.Tree) map[string]bool {
+func sharedMacros(t *tree.Tree) []string {
 	var tested graph.Set[string]
 	replacements := map[string][]string{}
 	home := map[string]*tree.File{} // the one file that mentions a name; nil if several do, or a command line
@@ -89,13 +72,10 @@ func sharedMacros(t *tree.Tree) map[string]bool {
 		}
 	}
 	// Testing a macro tests those in its replacement, wherever the test is.
-	shared := map[string]bool{"__cplusplus": true}
-	for _, name := range graph.Reachable(tested.Items, func(name string) []string {
+	all := graph.Reachable(tested.Items, func(name string) []string {
 		return mention(nil, graph.Flat(graph.Unique(replacements[name]), cond.Names)...)
-	}) {
-		shared[name] = shared[name] || home[name] == nil && replacements[name] != nil
-	}
-	return shared
+	})
+	return graph.Filter(all, func(name string) bool { return name == "__cplusplus" || home[name] == nil && replacements[name] != nil })
 }
 
 func isSpelling(text string) bool {

@@ -20,7 +20,7 @@ var CUDAMacros = map[string]cond.Macro{
 	"__CUDA_ARCH_LIST__":   unknownValue,
 	"__CUDACC_VER_MAJOR__": unknownValue,
 	"__CUDACC_VER_MINOR__": unknownValue,
-	"__CUDACC_RDC__":       unknown,
+	"__CUDACC_RDC__":       {Doubt: cond.OnRDC},
 	"__CUDA__":             unknown,
 }
 

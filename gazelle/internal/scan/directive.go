@@ -26,6 +26,8 @@ func (s *scanner) directive() {
 		}
 	case "define":
 		s.define(d)
+	case "pragma":
+		s.file.Once = s.file.Once || s.reads("once")
 	case "undef":
 		d.Kind, d.Name = Undef, strings.Clone(s.next().text)
 		s.add(d)
@@ -88,6 +90,7 @@ func (s *scanner) endArm() *conditional {
 func (s *scanner) markGuard() {
 	if all := s.file.Directives; s.unguarded == 2 && len(all) > 2 && all[1].Kind == Define && s.branch == 0 {
 		all[0].Guard = all[0].Text == "!defined "+all[1].Name || all[0].Text == "!defined("+all[1].Name+")"
+		s.file.Once = s.file.Once || all[0].Guard
 	}
 }
 

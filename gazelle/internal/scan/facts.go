@@ -8,6 +8,7 @@ type File struct {
 	Branches   int // one more than the highest Branch
 	Symbols    []Symbol
 	Hooks      []Hook
+	Once       bool // it has an include guard or #pragma once
 	written    []written
 }
 

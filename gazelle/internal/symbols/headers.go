@@ -55,7 +55,7 @@ func (t *table) findImplementers() {
 
 // matchDeclarations pairs each declaration in a header with the sources that include the header and define it.
 func (t *table) matchDeclarations() {
-	declared := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.isDeclaration() && !e.IsSource() }), func(e *entry) scan.Key { return e.Outline })
+	declared := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.isDeclaration() && !e.IsSource() }), (*entry).outline)
 	c := t.newClosure()
 	for _, u := range graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled && !u.Main }) {
 		c.reset(u.View)

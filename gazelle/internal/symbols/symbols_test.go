@@ -5,14 +5,16 @@ import (
 	"testing"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/treetest"
 )
 
 func TestUnits(t *testing.T) {
 	const (
-		include = "#include \"h.h\"\n"
-		classes = "struct A { __device__ int get(); };\nstruct B { __device__ int get(); };\n"
-		getB    = "__device__ int B::get() { return 0; }"
+		include     = "#include \"h.h\"\n"
+		classes     = "struct A { __device__ int get(); };\nstruct B { __device__ int get(); };\n"
+		onlyWithRDC = "#if defined(__CUDACC_RDC__) && !IS_CLANG(>, 22)\n#define HAS_CDP() 1\n#endif\n#if HAS_CDP()\n"
+		getB        = "__device__ int B::get() { return 0; }"
 	)
 	for name, c := range map[string]struct{ header, user, other, want string }{
 		"plain C++":                                 {"", "int main() {}", "", "main"},
@@ -27,6 +29,11 @@ func TestUnits(t *testing.T) {
 		"one of a base, behind an alias":            {classes + "struct C : B {};\nusing D = C;", "__global__ void k(D *d) { d->get(); }", getB, "cuda rdc uses implementer"},
 		"one of a field of a variable":              {classes + "struct C { B b; };\nstatic __device__ C c;", "__global__ void k() { c.b.get(); }", getB, "cuda rdc uses implementer"},
 		"a functor that Thrust calls":               {"struct F { __device__ int operator()(); };", "#include <thrust/sort.h>\nvoid g() { thrust::sort(F()); }", "__device__ int F::operator()() { return 0; }", "cuda rdc uses implementer"},
+		"a launch that a header makes":              {"static __global__ void k() { j<<<1, 1>>>(); }", "void g() { k<<<1, 1>>>(); }", "", "cuda rdc"},
+		"a runtime call behind two macros":          {"#define A cudaFree(0)\n#define B A\n__device__ inline void f() { B; }", "__global__ void k() { f(); }", "", "cuda rdc"},
+		"one that a header makes only with rdc":     {onlyWithRDC + "__device__ inline void f() { cudaFree(0); }\n#endif", "__global__ void k() { f(); }", "", "cuda"},
+		"one that the source makes only with rdc":   {"", onlyWithRDC + "__global__ void k() { cudaFree(0); }\n#endif\n__global__ void j() {}", "", "cuda rdc"},
+		"a runtime function that a type names":      {"using R = Resource<cudaMalloc>;\n__device__ inline void f(R) { cudaGetDevice(0); }", "__global__ void k(R *r) {}", "", "cuda"},
 		"the same function twice":                   {"", "void run() {}", "void run() {}", "rival"},
 		"members of classes that a macro opens": {"#define BEGIN(n) struct n {\n#define END };",
 			"BEGIN(X)\nint a() {}\nvoid run() {}\nEND", "BEGIN(Y)\nint b() {}\nvoid run() {}\nEND", ""},
@@ -51,5 +58,26 @@ func TestUnits(t *testing.T) {
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestOnlyWhatCanLeadOutOfAUnitIsTraced(t *testing.T) {
+	g := includes.Follow(treetest.Load(t, treetest.Files{
+		"check.h": "#define CHECK() cudaGetLastError()",
+		"library.h": "#include \"check.h\"\ninline void launch() { k<<<1, 1>>>(); CHECK(); }\n" +
+			"template <class T> void sort(T);\ntemplate <class T> void sort(T) {}",
+		"helper.h": "inline void viaHelper() { hidden(); }", // its includer declares that
+		"a.cu":     "void hidden();\n#include \"helper.h\"\n#include \"library.h\"\nint main() { viaHelper(); launch(); sort(1); }",
+		"b.cu":     "void hidden() {}\ntemplate <class T> void sort(T) {}",
+	}), nil)
+	a := Analyse(g, nil)
+	index := newTable(a).newNameIndex()
+	for name, want := range map[string]bool{"viaHelper": true, "launch": false, "sort": false} {
+		if got := index[scan.HashOf(name)] != nil; got != want {
+			t.Errorf("%s is traced: %v", name, got)
+		}
+	}
+	if !a.Units[0].Uses.Has(a.Units[1]) {
+		t.Error("a.cu does not use b.cu")
 	}
 }

@@ -14,10 +14,14 @@ import (
 type entry struct {
 	*scan.Symbol
 	*tree.File
+	views []*includes.View // of the file
+	class []scan.Hash      // the one name of its class, or none
 	// implementers holds, for a declaration in a header, the sources that include it and define it.
 	implementers []*Unit
 	// claimed is true of those definitions, and shown of a declaration for which including the header is all that it takes.
 	claimed, shown bool
+	// entered holds the last unit that was traced into it, and the spaces from which.
+	entered visit
 }
 
 func (e *entry) resembles(other *entry) bool {
@@ -25,8 +29,14 @@ func (e *entry) resembles(other *entry) bool {
 	return e.Kind == other.Kind && mayBeSameParams && e.mayBeNamedAs(other)
 }
 
+// mayBeNamedAs reports whether one name is the other with fewer qualifiers.
 func (e *entry) mayBeNamedAs(other *entry) bool {
-	return strings.HasSuffix("::"+e.Name, "::"+other.Name) || strings.HasSuffix(other.Name, "::"+e.Name)
+	long, short := e.Name, other.Name
+	if len(long) < len(short) {
+		long, short = short, long
+	}
+	qualifiers, ok := strings.CutSuffix(long, short)
+	return ok && (qualifiers == "" || strings.HasSuffix(qualifiers, "::"))
 }
 
 func (e *entry) isDeclaration() bool { return !e.Traits.Has(scan.Defined) }
@@ -51,6 +61,7 @@ type table struct {
 	// exact and loose hold what other sources can link to, by signature and by outline.
 	exact, loose map[scan.Key][]*entry
 	instances    map[scan.Hash][]*entry
+	relays       relays
 	includers    map[branchOf][]*Unit
 	broken       map[*Unit]*Blocker // the units that cannot be compiled
 }
@@ -61,21 +72,26 @@ type branchOf struct {
 }
 
 func newTable(a *Analysis) *table {
-	t := &table{Analysis: a, of: map[*tree.File][]*entry{}, includers: map[branchOf][]*Unit{}, broken: a.brokenIncludes(Expected)}
+	t := &table{Analysis: a, of: make(map[*tree.File][]*entry, len(a.Files)), includers: map[branchOf][]*Unit{}, broken: a.brokenIncludes(Expected)}
+	count := 0
 	for _, f := range a.Files {
-		entries, views := make([]*entry, len(f.Facts.Symbols)), a.Views[f]
+		count += len(f.Facts.Symbols)
+	}
+	t.live = make([]*entry, 0, count)
+	for _, f := range a.Files {
+		entries, views, start := make([]entry, len(f.Facts.Symbols)), a.Views[f], len(t.live)
 		for i := range entries {
-			e := &entry{Symbol: &f.Facts.Symbols[i], File: f}
-			entries[i] = e
+			e := &entries[i]
+			e.Symbol, e.File, e.views = &f.Facts.Symbols[i], f, views
 			if slices.ContainsFunc(views, func(v *includes.View) bool { return v.Has(e.Branch) }) {
 				t.live = append(t.live, e)
 			}
 		}
-		t.of[f] = entries
+		t.of[f] = t.live[start:]
 	}
 	external := graph.Filter(t.live, func(e *entry) bool { return isExternal(e.Symbol, e.File) })
 	t.exact = graph.By(external, func(e *entry) scan.Key { return e.Signature })
-	t.loose = graph.By(external, func(e *entry) scan.Key { return e.Outline })
+	t.loose = graph.By(external, (*entry).outline)
 	t.instances = graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Instance && !e.isDeclaration() }), (*entry).OwnName)
 	return t
 }
@@ -106,62 +122,4 @@ func (t *table) markRivals() {
 	}
 }
 
-// closure answers what one unit includes. It explores only as far as each question needs, which is seldom
-// beyond the direct includes, so that a long chain of headers is not walked once for every source.
-type closure struct {
-	views    map[*tree.File][]*includes.View
-	found    []*includes.View // the unit's own first
-	expanded int
-	finders  []*includes.View // by view: the last unit in which it was found
-}
-
-func (t *table) newClosure() *closure {
-	return &closure{views: t.Views, finders: make([]*includes.View, t.Count)}
-}
-
-func (c *closure) reset(root *includes.View) {
-	c.found, c.expanded, c.finders[root.ID] = append(c.found[:0], root), 0, root
-}
-
-func (c *closure) expand() bool {
-	if c.expanded == len(c.found) {
-		return false
-	}
-	for _, child := range c.found[c.expanded].Children {
-		if c.finders[child.ID] != c.found[0] {
-			c.finders[child.ID], c.found = c.found[0], append(c.found, child)
-		}
-	}
-	c.expanded++
-	return true
-}
-
-// compiles reports whether the unit may compile a branch of a file.
-func (c *closure) compiles(f *tree.File, branch scan.Branch) bool {
-	for views := c.views[f]; ; {
-		possible := false
-		for _, v := range views {
-			if v.Has(branch) && c.finders[v.ID] == c.found[0] {
-				return true
-			}
-			possible = possible || v.Has(branch) && v.Rank <= c.found[0].Rank
-		}
-		if !possible || !c.expand() {
-			return false
-		}
-	}
-}
-
-// visible returns the entries, which are sorted by path, that the unit gets from other files. When hundreds of
-// headers have a name such as run, it is quicker to look through the unit's includes, if those are fewer.
-func (c *closure) visible(entries []*entry) []*entry {
-	const few = 8
-	for len(entries) > few && len(c.found) < len(entries) && c.expand() {
-	}
-	if all := entries; len(all) > few && len(c.found) < len(all) {
-		entries = graph.Unique(graph.Flat(c.found, func(v *includes.View) []*entry {
-			return tree.Between(all, v.File.Path, v.File.Path+"\x00")
-		}))
-	}
-	return graph.Filter(entries, func(e *entry) bool { return e.File != c.found[0].File && c.compiles(e.File, e.Branch) })
-}
+func (e *entry) outline() scan.Key { return e.Outline }

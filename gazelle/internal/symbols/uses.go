@@ -21,8 +21,28 @@ const (
 	onDevice
 )
 
+// visit is a mark that one unit leaves on a name or an entry, and that the next unit overwrites. A source that
+// includes a template library visits some hundred thousand, which would be slow to keep in sets.
+type visit struct {
+	unit   *Unit
+	spaces uint8
+}
+
+func (v *visit) has(u *Unit, in space) bool { return v.unit == u && v.spaces&(1<<in) != 0 }
+
+// add reports whether that is new.
+func (v *visit) add(u *Unit, in space) bool {
+	if v.has(u, in) {
+		return false
+	} else if v.unit != u {
+		*v = visit{unit: u}
+	}
+	v.spaces |= 1 << in
+	return true
+}
+
 type mention struct {
-	name  scan.Hash
+	*name
 	space space
 }
 
@@ -30,62 +50,76 @@ type mention struct {
 // the unit does not define.
 type tracer struct {
 	*table
-	index   *nameIndex
-	closure *closure
-	unit    *Unit
-	// near holds, by trigger, the symbols of the unit's own text and the members of the classes that it has named.
-	near     map[scan.Hash][]*entry
-	classes  graph.Set[scan.Hash]
-	mentions graph.Set[mention]
+	names     nameIndex
+	closure   *closure
+	unit      *Unit
+	mentions  []mention
+	seesNamed bool // an exit that other files name without including it
 }
 
 func (t *table) traceUses() {
-	index, c := t.newNameIndex(), t.newClosure()
+	tracer := &tracer{table: t, names: t.newNameIndex(), closure: t.newClosure()}
 	// A source that is otherwise only included is compiled too if some unit links to it.
 	graph.Reachable(graph.Filter(t.Units, func(u *Unit) bool { return u.Compiled }), func(u *Unit) []*Unit {
 		u.Compiled = true
-		c.reset(u.View)
-		(&tracer{table: t, index: index, closure: c, unit: u, near: map[scan.Hash][]*entry{}}).trace()
+		tracer.trace(u)
 		return u.Uses.Items
 	})
 }
 
-func (t *tracer) trace() {
-	for _, e := range t.of[t.unit.File] {
+func (t *tracer) trace(u *Unit) {
+	t.unit, t.mentions, t.seesNamed = u, t.mentions[:0], t.relays.seeingNamed[u.File]
+	t.closure.reset(u.View)
+	for _, e := range t.of[u.File] {
 		if e.isRoot() {
 			t.enter(e, onEither)
 		}
 		for _, trigger := range e.Triggers {
-			if t.unit.View.Has(e.Branch) && t.index.matters.Has(trigger) {
-				t.near[trigger] = append(t.near[trigger], e)
+			if n := t.names[trigger]; n != nil && u.View.Has(e.Branch) {
+				n.meant = append(t.meant(n), e)
 			}
 		}
 	}
-	t.mentions.Add(mention{always, onEither})
-	for i := 0; i < len(t.mentions.Items); i++ {
-		m := t.mentions.Items[i]
+	t.mention(t.names[always], onEither)
+	for i := 0; i < len(t.mentions); i++ {
+		m := t.mentions[i]
 		t.open(m.name)
-		namesakes := append(t.closure.visible(t.index.free[m.name]), t.near[m.name]...)
+		namesakes := t.meant(m.name)
 		for _, e := range namesakes {
 			t.follow(e, namesakes, m.space)
 		}
 	}
 }
 
+func (t *tracer) mention(n *name, in space) {
+	if n.mentioned.add(t.unit, in) {
+		t.mentions = append(t.mentions, mention{n, in})
+	}
+}
+
+// meant returns the symbols that a name may mean in the unit: those of its own text, the free ones that it includes,
+// and the members of the classes that it has named.
+func (t *tracer) meant(n *name) []*entry {
+	if n.meantIn != t.unit {
+		n.meantIn, n.meant = t.unit, t.closure.visible(n.free)
+	}
+	return n.meant
+}
+
 // open makes the members of a class count, also for the mentions that came before the class's.
-func (t *tracer) open(class scan.Hash) {
-	if t.index.members[class] == nil || t.classes.Has(class) {
+func (t *tracer) open(class *name) {
+	if class.members == nil || !class.opened.add(t.unit, inType) {
 		return
 	}
-	t.classes.Add(class)
-	members := t.closure.visible(t.index.members[class])
+	members := t.closure.visible(class.members)
 	for _, e := range members {
-		t.near[e.OwnName()] = append(t.near[e.OwnName()], e)
+		n := t.names[e.OwnName()]
+		n.meant = append(t.meant(n), e)
 	}
 	for _, e := range members {
-		for in := inType; in <= onDevice; in++ {
-			if name := e.OwnName(); t.mentions.Has(mention{name, in}) {
-				t.follow(e, t.near[name], in)
+		for n, in := t.names[e.OwnName()], inType; in <= onDevice; in++ {
+			if n.mentioned.has(t.unit, in) {
+				t.follow(e, n.meant, in)
 			}
 		}
 	}
@@ -116,22 +150,33 @@ func (t *tracer) enter(e *entry, from space) {
 		return // a rule of the user's gains a library only for what its own text names
 	}
 	in := t.spaceOf(e, from)
+	if !e.entered.add(t.unit, in) || !t.mayRelay(e) {
+		return
+	}
 	for _, use := range e.Uses {
-		if t.index.matters.Has(use.Name) && t.closure.compiles(e.File, use.Branch) {
-			t.unit.RDC = t.unit.RDC || t.needsDeviceRuntime(e, use, in)
-			t.mentions.Add(mention{use.Name, in})
+		n := t.names[use.Name]
+		if n != nil && (n.isRuntime || !n.mentioned.has(t.unit, in)) && t.closure.compiles(e, use.Branch, includes.Optional) {
+			t.unit.RDC = t.unit.RDC || n.isRuntime && t.needsDeviceRuntime(e, use, in)
+			t.mention(n, in)
 		}
 	}
 }
 
+func (t *tracer) mayRelay(e *entry) bool {
+	return t.seesNamed || e.Kind == scan.Macro || e.File == t.unit.File || t.relays.seeing[e.File]
+}
+
 func (t *tracer) needsDeviceRuntime(e *entry, use scan.Use, in space) bool {
-	launchesOnEither := use.Name == scan.Launch && in == onEither && e.Kind == scan.Function && e.Traits.Has(scan.Qualified)
-	if !launchesOnEither && (in != onDevice || !slices.Contains(deviceRuntimeNames, use.Name)) {
-		return false
+	least := graph.If(e.File == t.unit.File, includes.Optional, includes.Maybe)
+	if t.unit.Pins != nil && t.unit.Pins[0].Rule.Frozen {
+		least = includes.Live // where Gazelle can but warn, the call must be certain
 	}
-	// Libraries such as Thrust call it only if rdc is on. So where Gazelle can but warn, the call must be certain.
-	frozen := t.unit.Pins != nil && t.unit.Pins[0].Rule.Frozen
-	return !frozen || slices.ContainsFunc(t.Views[e.File], func(v *includes.View) bool { return v.Branches[use.Branch] == includes.Live })
+	return (in == onDevice && e.Kind != scan.Type || in == onEither && e.launchesOnEither(use)) && t.closure.compiles(e, use.Branch, least)
+}
+
+// launchesOnEither takes no qualifier from a macro, which may stand for __device__ only if rdc is on.
+func (e *entry) launchesOnEither(use scan.Use) bool {
+	return use.Name == scan.Launch && e.Kind == scan.Function && e.Traits.Has(scan.Qualified)
 }
 
 func (t *tracer) spaceOf(e *entry, from space) space {

@@ -1,0 +1,97 @@
+package symbols
+
+import (
+	"slices"
+
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/known"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
+)
+
+// Calling one of these from device code needs the device runtime, which only relocatable code can link.
+var deviceRuntimeNames = append(graph.Map(known.DeviceRuntimeCalls, scan.HashOf), scan.Launch)
+
+// findExits returns the symbols that are worth tracing a unit's mentions to.
+func (t *table) findExits(runtime *graph.Set[scan.Hash]) []*entry {
+	templates := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Traits.Has(scan.Template) && !e.isDeclaration() && !e.IsSource() }), (*entry).outline)
+	return graph.Filter(t.live, func(e *entry) bool {
+		return t.leadsOut(e, e.Traits.Has(scan.Template) && templates[e.Outline] != nil) || t.callsRuntime(e, runtime)
+	})
+}
+
+// runtimeNames returns deviceRuntimeNames, and the macros that lead to them.
+func (t *table) runtimeNames() *graph.Set[scan.Hash] {
+	users, names := map[scan.Hash][]scan.Hash{}, &graph.Set[scan.Hash]{}
+	for _, e := range graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Macro }) {
+		for _, use := range e.Uses {
+			users[use.Name] = append(users[use.Name], e.OwnName())
+		}
+	}
+	names.Add(graph.Reachable(deviceRuntimeNames, func(name scan.Hash) []scan.Hash { return users[name] })...)
+	return names
+}
+
+// callsRuntime is true of included code that may need the device runtime. Host code calls the same functions, and
+// libraries such as Thrust call them on the device only if rdc is on.
+func (t *table) callsRuntime(e *entry, names *graph.Set[scan.Hash]) bool {
+	return e.Traits.Has(scan.Device|scan.Kernel) && t.included[e.File] && slices.ContainsFunc(e.Uses, func(use scan.Use) bool {
+		return (!e.Traits.Has(scan.Host) || e.launchesOnEither(use)) && names.Has(use.Name) &&
+			slices.ContainsFunc(e.views, func(v *includes.View) bool { return v.Branches[use.Branch] >= includes.Maybe })
+	})
+}
+
+// leadsOut is true of a declaration that another source may define, where no include shows that. For a template
+// that a header defines, only an explicit instance counts.
+func (t *table) leadsOut(decl *entry, instancesOnly bool) bool {
+	elsewhere := func(def *entry) bool {
+		// A header may define it too, for the one source that sets a macro.
+		apart := def.File != decl.File || t.included[def.File] && def.Branch != decl.Branch
+		return apart && (def.Kind == scan.Instance || !instancesOnly && decl.resembles(def))
+	}
+	return decl.isDeclaration() && !decl.shown && !decl.Traits.Has(scan.Inline|scan.Internal) &&
+		(slices.ContainsFunc(t.definitions(decl), elsewhere) || slices.ContainsFunc(t.loose[decl.Outline], elsewhere))
+}
+
+// relays are the files whose inline code may pass a use on to one of the exits. Without that limit, a name such as get
+// would make all of a template library matter.
+type relays struct {
+	// seeing include an exit. naming do not, but have its name: a header may leave it to its includer to declare a
+	// function, and a kernel template may call a member of any class. They count only in the files that see such an exit.
+	seeing, naming, seeingNamed map[*tree.File]bool
+}
+
+func (t *table) findRelays(exits []*entry) (r relays) {
+	included := graph.Filter(t.live, func(e *entry) bool { return t.included[e.File] })
+	r.seeing = t.above(append(graph.Filter(included, (*entry).IsSource), exits...))
+	onDevice := graph.By(graph.Filter(exits, func(e *entry) bool { return e.Traits.Has(scan.Device) }), (*entry).OwnName)
+	onHost := graph.By(graph.Filter(exits, func(e *entry) bool { return e.class == nil }), (*entry).OwnName)
+	for _, e := range included {
+		if !e.isDeclaration() && !isExternal(e.Symbol, e.File) {
+			delete(onHost, e.OwnName()) // a header that names it is likely to mean this one
+		}
+	}
+	var names graph.Set[scan.Hash]
+	r.naming = t.above(graph.Filter(included, func(e *entry) (hasName bool) {
+		for _, use := range graph.If(r.seeing[e.File] || exits == nil, nil, e.Uses) {
+			if onHost[use.Name] != nil || (e.Kind == scan.Macro || e.Traits.Has(scan.Device|scan.Kernel)) && onDevice[use.Name] != nil {
+				names.Add(use.Name)
+				hasName = true
+			}
+		}
+		return hasName
+	}))
+	r.seeingNamed = t.above(graph.Flat(names.Items, func(name scan.Hash) []*entry { return slices.Concat(onHost[name], onDevice[name]) }))
+	return r
+}
+
+// above returns the files of some entries, and all that include those.
+func (t *table) above(entries []*entry) map[*tree.File]bool {
+	files := map[*tree.File]bool{}
+	sameFile := func(a, b *entry) bool { return a.File == b.File }
+	for _, v := range includes.Above(graph.Flat(slices.CompactFunc(slices.Clone(entries), sameFile), func(e *entry) []*includes.View { return e.views })) {
+		files[v.File] = true
+	}
+	return files
+}
