@@ -8,7 +8,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/e2e/internal/harness"
 )
 
-// A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there. A cache hit must put it there.
+// A root and two dependencies as the registry has them. Each dependency asks for a toolkit of its own, which is not there.
 // Two more come from a WORKSPACE, which also declares the repositories that their macros would.
 const rulesCUDAGraph = `
 -- BUILD.bazel --

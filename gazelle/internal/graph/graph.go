@@ -50,12 +50,14 @@ func Reachable[N comparable](roots []N, edges func(N) []N) []N {
 }
 
 // Reaches reports whether one of roots, or of what they lead to, matches. It tries the nearest first, and stops at a match.
-func Reaches[N comparable](roots []N, edges func(N) []N, matches func(N) bool) (found bool) {
-	Reachable(roots, func(node N) []N {
-		if found = found || matches(node); found {
-			return nil
+func Reaches[N comparable](roots []N, edges func(N) []N, matches func(N) bool) bool {
+	var found Set[N]
+	found.Add(roots...)
+	for i := 0; i < len(found.Items); i++ {
+		if matches(found.Items[i]) {
+			return true
 		}
-		return edges(node)
-	})
-	return found
+		found.Add(edges(found.Items[i])...)
+	}
+	return false
 }

@@ -94,12 +94,15 @@ func Flat[T, U any](items []T, convert func(T) []U) (joined []U) {
 	return joined
 }
 
-// By sorts items into lists of equal key.
+// By sorts items into lists of equal key. A list of one, which most are, is a part of items.
 func By[T any, K comparable](items []T, key func(T) K) map[K][]T {
 	lists := make(map[K][]T, len(items))
-	for _, item := range items {
-		k := key(item)
-		lists[k] = append(lists[k], item)
+	for i, item := range items {
+		if k := key(item); lists[k] == nil {
+			lists[k] = items[i : i+1 : i+1]
+		} else {
+			lists[k] = append(lists[k], item)
+		}
 	}
 	return lists
 }

@@ -37,6 +37,7 @@ type Group struct {
 	// Blocker is set if it is a test without a main.
 	Blocker *symbols.Blocker
 
+	// Needs holds the files of other groups that it includes or calls.
 	Needs []Need
 	// Cycle is nil unless it needs a group that needs it. Beneath holds its deps among the members.
 	Cycle      *Cycle
@@ -99,6 +100,9 @@ func Make(a *symbols.Analysis) *Set {
 		Analysis: a, Blocked: a.Blockers(symbols.Expected), owners: map[*tree.File][]*Group{}, builders: map[*tree.File][]*Group{},
 		libraries: map[libraryKey]*Group{}, neighbours: map[*tree.Dir][]*Group{},
 	}
+	s.Searches = graph.Flat(s.Files, func(f *tree.File) []includes.Include {
+		return graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.Searched })
+	})
 	s.findStrays()
 	s.findTestHeaders()
 	s.pinRules()

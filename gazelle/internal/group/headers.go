@@ -16,9 +16,6 @@ import (
 func (s *Set) findStrays() {
 	s.Strays, s.Crowded = map[*tree.File]bool{}, map[string]bool{}
 	roots, sought := map[string]bool{}, map[*tree.File]bool{}
-	s.Searches = graph.Flat(s.Files, func(f *tree.File) []includes.Include {
-		return graph.Filter(s.Includes(f), func(i includes.Include) bool { return i.Searched })
-	})
 	for _, include := range s.Searches {
 		roots[include.Root], sought[include.File] = true, sought[include.File] || known.IsTaken(include.Name)
 	}

@@ -71,7 +71,7 @@ func offersOverlap(deps []*Target, beneath func(*Target) []*Target) bool {
 		return false
 	}
 	var covered graph.Set[*Target]
-	covered.Add(graph.Reachable(slices.Concat(graph.Map(offers, beneath)...), beneath)...)
+	covered.Add(graph.Reachable(graph.Flat(offers, beneath), beneath)...)
 	holder := map[*group.Group]*Target{}
 	for _, offer := range slices.DeleteFunc(offers, covered.Has) {
 		for _, t := range graph.Reachable([]*Target{offer}, beneath) {

@@ -15,7 +15,6 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
-	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
@@ -77,9 +76,7 @@ func (all CC) rulesWith(f *tree.File) []*rule.Rule {
 // ccRule predicts the rule that gazelle_cc makes for a file in a new package.
 func ccRule(f *tree.File) (kind, name string) {
 	isTest := func(name string) bool { return strings.HasPrefix(name, "test") || strings.HasSuffix(name, "test") }
-	hasMain := func(f *tree.File) bool {
-		return f != nil && f.IsSource() && slices.ContainsFunc(f.Facts.Symbols, func(s scan.Symbol) bool { return s.IsMain() })
-	}
+	hasMain := func(f *tree.File) bool { return f != nil && f.IsSource() && f.Facts.HasMain() }
 	d := f.Dir
 	name = path.Base(cmp.Or(d.Path, d.Config.RepoName, filepath.Base(d.Config.RepoRoot)))
 	if d.Settings.CCGroup == "unit" {

@@ -102,11 +102,13 @@ func (p *Plan) findNamed() {
 	p.namedBy = map[*tree.Rule]*tree.Rule{}
 	for _, r := range p.Rules {
 		for attr, values := range r.Attrs {
-			if r.Ours && (attr == "deps" || slices.Contains(buildfile.FileAttrs, attr)) {
+			if attr == "name" || attr == "tags" {
+				continue
+			} else if r.Ours && (attr == "deps" || slices.Contains(buildfile.FileAttrs, attr)) {
 				values = buildfile.Kept(r.Syntax, attr)
 			}
 			for _, value := range values {
-				if named := r.Dir.RuleAt(value); named != nil && named.Ours && attr != "name" && attr != "tags" {
+				if named := r.Dir.RuleAt(value); named != nil && named.Ours {
 					p.namedBy[named] = cmp.Or(p.namedBy[named], r)
 				}
 			}
@@ -277,8 +279,9 @@ func (p *Plan) name(d *tree.Dir, targets []*Target) {
 	for _, name := range d.RegularFiles {
 		// gazelle_cc and Go's language name their rules after the directory and its files.
 		if d.BesideCC && tree.HasCCSuffix(name) {
-			_, predicted := ccRule(d.Child(name))
-			taken[d.Name()], taken[d.Name()+"_test"], taken[d.Child(name).Stem()], taken[predicted] = true, true, true, true
+			f := d.Child(name)
+			_, predicted := ccRule(f)
+			taken[d.Name()], taken[d.Name()+"_test"], taken[f.Stem()], taken[predicted] = true, true, true, true
 		} else if strings.HasSuffix(name, ".go") {
 			taken[d.Name()], taken[d.Name()+"_lib"], taken[d.Name()+"_test"] = true, true, true
 		}

@@ -98,24 +98,25 @@ func (s *scanner) markGuard() {
 func (s *scanner) headerName() string {
 	s.skipBlanks()
 	if s.peek(0) != '<' && s.peek(0) != '"' {
-		return s.replacement()
+		return s.replacement(nil)
 	}
 	name := s.text[:strings.Index(s.restOfLine()[1:], graph.If(s.peek(0) == '<', ">", `"`))+2]
 	s.text = s.text[len(name):]
 	return strings.Clone(name)
 }
 
-// replacement returns the rest of the line with one space for each gap, and leaves its tokens in body.
-func (s *scanner) replacement() string {
+// replacement returns the rest of the line with one space for each gap. visit may be nil.
+func (s *scanner) replacement(visit func(token)) string {
 	var text strings.Builder
-	s.body = s.body[:0]
 	depth := 0
-	for left, t := len(s.text), s.next(); t.kind > endOfLine; left, t = len(s.text), s.next() {
+	for left, t := len(s.text), s.next(); t.kind > endOfLine && s.err == nil; left, t = len(s.text), s.next() {
 		if text.Len() > 0 && left > len(s.text)+len(t.text) {
 			text.WriteByte(' ')
 		}
 		text.WriteString(t.text)
-		s.body = append(s.body, t)
+		if visit != nil {
+			visit(t)
+		}
 		depth += int(t.nests)
 		s.checkDepth(depth)
 	}
@@ -131,16 +132,19 @@ func (s *scanner) condition(word string) string {
 	case "ifndef", "elifndef":
 		return "!defined " + s.next().text
 	}
-	return s.replacement()
+	return s.replacement(nil)
 }
 
 func (s *scanner) define(d Directive) {
-	d.Kind, d.Name = Define, strings.Clone(s.next().text)
+	name := s.next()
+	if name.kind != identifier {
+		return
+	}
+	d.Kind, d.Name = Define, strings.Clone(name.text)
 	if s.peek(0) == '(' {
 		d.Params = strings.Clone(s.text[:strings.Index(s.restOfLine(), ")")+1])
 		s.text = s.text[len(d.Params):]
 	}
-	d.Text = s.replacement()
+	d.Text = s.readMacro(d.Name)
 	s.add(d)
-	s.noteMacro(d.Name)
 }

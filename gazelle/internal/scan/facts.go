@@ -1,6 +1,9 @@
 package scan
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // File holds the facts of one file.
 type File struct {
@@ -10,6 +13,11 @@ type File struct {
 	Hooks      []Hook
 	Once       bool // it has an include guard or #pragma once
 	written    []written
+}
+
+// HasMain reports whether the file defines a program's entry point, under any condition.
+func (f *File) HasMain() bool {
+	return slices.ContainsFunc(f.Symbols, func(s Symbol) bool { return s.IsMain() })
 }
 
 // Branch numbers the arms of a file's conditionals in order, from 1. Zero is the text outside them all.

@@ -14,27 +14,32 @@ type written struct {
 	Symbol
 }
 
-// noteMacro records what the replacement that has just been read may do where the macro is used.
-func (s *scanner) noteMacro(name string) {
+// readMacro returns a macro's replacement, and records what that may do where the macro is used.
+func (s *scanner) readMacro(name string) string {
 	macro := Symbol{Kind: Macro, Name: name, Traits: Defined, Branch: s.branch}
 	depth, class := 0, false
-	for _, t := range s.body {
+	s.body = s.body[:0]
+	text := s.replacement(func(t token) {
+		if len(s.body) < maxHead {
+			s.body = append(s.body, t)
+		}
 		s.noteLoad(t)
+		macro.use(t)
 		macro.Traits |= t.traits & (Device | Host | Kernel | Inline | Internal)
 		depth += t.nesting("{", "}")
 		if depth == 0 && (t.traits.Has(classKey) || t.text == ";") {
 			class = t.text != ";"
 		}
-	}
+	})
 	if depth < 0 || depth > 0 && class {
 		macro.Traits |= graph.If(depth < 0, closes, opensClass)
 	}
-	macro.use(s.body...)
 	if macro.Uses != nil || macro.Traits != Defined {
 		macro.Triggers = []Hash{HashOf(name)}
 		s.file.Symbols = append(s.file.Symbols, macro)
-		s.noteInstances(macro.OwnName(), s.body[:min(len(s.body), maxHead)])
+		s.noteInstances(macro.OwnName(), s.body)
 	}
+	return text
 }
 
 // noteInstances records the explicit instances in a replacement, and the macros that it calls where a statement starts.

@@ -57,7 +57,7 @@ type scanner struct {
 	position
 	file         *File
 	parsed       head
-	body         []token // of the macro that is being defined
+	body         []token // the start of the macro that is being defined
 	err          error
 	conditionals []conditional
 	skipping     bool // inside #if 0, which often holds prose
@@ -98,7 +98,8 @@ func isDriverFunction(name string) bool {
 }
 
 func (s *scanner) noteLoad(t token) {
-	if t.kind == stringLiteral && slices.Contains([]string{`.fatbin"`, `.cubin"`, `.ptx"`, `.optixir"`, `.cu"`}, path.Ext(t.text)) {
+	const longestName = 256
+	if t.kind == stringLiteral && len(t.text) <= longestName && slices.Contains([]string{`.fatbin"`, `.cubin"`, `.ptx"`, `.optixir"`, `.cu"`}, path.Ext(t.text)) {
 		s.file.Hooks = append(s.file.Hooks, Hook{Load, t.branch, strings.Clone(strings.Trim(t.text, `"`))})
 	}
 }

@@ -37,8 +37,14 @@ func (s summary) join(other summary) summary {
 	return summary{s.needs | other.needs, s.signs | other.signs}
 }
 
-// summarise returns the summary of each view together with all that it includes.
-func summarise(g *includes.Graph) []summary { return includes.Gather(g, ownSummary, summary.join) }
+// summarise returns the summary of each view alone, and together with all that it includes.
+func summarise(g *includes.Graph) (own, all []summary) {
+	own = make([]summary, g.Count)
+	return own, includes.Gather(g, func(v *includes.View) summary {
+		own[v.ID] = ownSummary(v)
+		return own[v.ID]
+	}, summary.join)
+}
 
 // telling holds what the mention of a name shows.
 var telling = func() map[scan.Hash]summary {
@@ -102,7 +108,7 @@ func newUnit(v *includes.View, s summary, cuda bool) *Unit {
 // Promoted returns the C++ sources that only a CUDA compiler can build. They are judged as C++ sees them, since what
 // they hide under __CUDACC__ is optional.
 func Promoted(g *includes.Graph) map[*tree.File]bool {
-	promoted, summaries := map[*tree.File]bool{}, sync.OnceValue(func() []summary { return summarise(g) })
+	promoted, summaries := map[*tree.File]bool{}, sync.OnceValue(func() []summary { return includes.Gather(g, ownSummary, summary.join) })
 	for _, v := range g.Sources {
 		f := v.File
 		if f.Role != tree.CXX || f.AsCUDA || f.Pins != nil || f.Withheld != "" {
@@ -123,9 +129,7 @@ func Promoted(g *includes.Graph) map[*tree.File]bool {
 // DirectNeeds returns what the text of a file needs, without the files that it includes.
 func (a *Analysis) DirectNeeds(f *tree.File) (needs known.Needs) {
 	for _, v := range a.Seen[f] {
-		if all := a.summaries[v.ID].realNeeds(); all != 0 {
-			needs |= all & ownSummary(v).needs
-		}
+		needs |= a.summaries[v.ID].realNeeds() & a.own[v.ID].needs
 	}
 	return needs
 }

@@ -7,8 +7,6 @@ package symbols
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,13 +42,6 @@ type Unit struct {
 	blocker *Blocker // for the first of those
 }
 
-// Load is device code that a unit opens by file name when it runs.
-type Load struct {
-	Source *Unit
-	// Out is the compiled file's name, or "" if the unit compiles the source itself, with NVRTC.
-	Out string
-}
-
 // Analysis is the result for a whole tree.
 type Analysis struct {
 	*includes.Graph
@@ -60,15 +51,17 @@ type Analysis struct {
 	// Implementers holds the units that implement each header.
 	Implementers map[*tree.File][]*Unit
 
-	units     map[*tree.File]*Unit
-	included  map[*tree.File]bool
-	summaries []summary // by view
-	plain     graph.Set[*includes.View]
+	units    map[*tree.File]*Unit
+	included map[*tree.File]bool
+	// These go by the ID of a view. own leaves out what the view includes.
+	own, summaries []summary
+	plain          []bool
 }
 
 // Analyse examines a graph that was made with the promoted sources.
 func Analyse(g *includes.Graph, promoted map[*tree.File]bool) *Analysis {
-	a := &Analysis{Graph: g, summaries: summarise(g), units: map[*tree.File]*Unit{}, Seen: map[*tree.File][]*includes.View{}}
+	a := &Analysis{Graph: g, plain: make([]bool, g.Count), units: map[*tree.File]*Unit{}, Seen: map[*tree.File][]*includes.View{}}
+	a.own, a.summaries = summarise(g)
 	for _, v := range g.Sources {
 		a.units[v.File] = newUnit(v, a.summaries[v.ID], includes.IsCUDA(v.File) || promoted[v.File])
 		a.Units = append(a.Units, a.units[v.File])
@@ -86,7 +79,9 @@ func Analyse(g *includes.Graph, promoted map[*tree.File]bool) *Analysis {
 	for _, v := range includes.Below(append(a.ViewsOf(func(u *Unit) bool { return u.Compiled || !a.included[u.File] }), g.Unused...)) {
 		a.Seen[v.File] = append(a.Seen[v.File], v)
 	}
-	a.plain.Add(includes.Below(a.ViewsOf(func(u *Unit) bool { return u.Compiled && !u.CUDA }))...)
+	for _, v := range includes.Below(a.ViewsOf(func(u *Unit) bool { return u.Compiled && !u.CUDA })) {
+		a.plain[v.ID] = true
+	}
 	return a
 }
 
@@ -97,57 +92,21 @@ func (a *Analysis) ViewsOf(wanted func(*Unit) bool) []*includes.View {
 
 func (a *Analysis) findIncluded() {
 	a.included = map[*tree.File]bool{}
-	for _, v := range slices.Concat(a.Order...) {
-		if slices.ContainsFunc(v.Parents, func(parent *includes.View) bool { return parent.File != v.File }) {
-			a.included[v.File] = true
+	for f, views := range a.Views {
+		for _, v := range views {
+			a.included[f] = a.included[f] || slices.ContainsFunc(v.Parents, func(parent *includes.View) bool { return parent.File != f })
 		}
 		// A .cu file counts too when only a condition that is false keeps it out. If it includes nothing of the
 		// tree itself, it is a fragment, and would not compile alone.
-		for _, d := range v.File.Facts.Directives {
+		for _, d := range f.Facts.Directives {
 			if d.Kind == scan.Include && strings.HasSuffix(d.Text, `.cu"`) {
-				u := a.units[v.File.Dir.Child(strings.Trim(d.Text, `"`))]
-				if u != nil && u.File != v.File && !u.Main && u.View.Children == nil {
+				u := a.units[f.Dir.Child(strings.Trim(d.Text, `"`))]
+				if u != nil && u.File != f && !u.Main && u.View.Children == nil {
 					a.included[u.File] = true
 				}
 			}
 		}
 	}
-}
-
-func (a *Analysis) findLoads() {
-	byStem := graph.By(graph.Filter(a.Units, func(u *Unit) bool { return u.Role == tree.CUDA && !u.Main }), (*Unit).Stem)
-	for _, u := range a.Units {
-		if u.Needs&(known.DriverHeader|known.Runtime) == 0 && !u.Needs.CompilesAtRunTime() && !u.CUDA {
-			continue
-		}
-		for _, v := range append([]*includes.View{u.View}, u.View.Children...) {
-			for _, hook := range v.Hooks(scan.Load) {
-				if load, ok := u.findLoad(path.Base(hook.Name), byStem); ok && !slices.Contains(u.Loads, load) {
-					u.Loads = append(u.Loads, load)
-					load.Source.Compiled = load.Source.AsObject
-				}
-			}
-		}
-	}
-}
-
-// Build systems add these to the name of a source: kernel64.fatbin, kernel.sm_80.cubin, kernel.cu.ptx.
-var decoration = regexp.MustCompile(`([._-]?(64|(sm|compute)_?\d+[af]?)|\.cu)$`)
-
-func (u *Unit) findLoad(name string, byStem map[string][]*Unit) (Load, bool) {
-	stem, isSource := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name) == ".cu"
-	for dir := u.Dir; dir != nil; dir = dir.Parent {
-		near := tree.Beneath(byStem[stem], dir.Path)
-		if len(near) == 0 && !isSource {
-			near = tree.Beneath(byStem[decoration.ReplaceAllString(stem, "")], dir.Path)
-		}
-		if len(near) > 0 {
-			// A compiled file that is checked in is not Gazelle's to build.
-			wanted := graph.If(isSource, u.Needs.CompilesAtRunTime(), !slices.Contains(near[0].Dir.Package.RegularFiles, name))
-			return Load{near[0], graph.If(isSource, "", name)}, wanted && len(near) == 1 && near[0] != u
-		}
-	}
-	return Load{}, false
 }
 
 // Unit returns the unit of a source, or nil.
@@ -157,7 +116,7 @@ func (a *Analysis) Unit(f *tree.File) *Unit { return a.units[f] }
 func (a *Analysis) IsIncluded(f *tree.File) bool { return a.included[f] }
 
 // IsPlain reports whether a source that is not CUDA sees a file that way.
-func (a *Analysis) IsPlain(v *includes.View) bool { return a.plain.Has(v) }
+func (a *Analysis) IsPlain(v *includes.View) bool { return a.plain[v.ID] }
 
 // Including returns the units that include any of the views, however indirectly, or that are one of them.
 func (a *Analysis) Including(views ...*includes.View) (units []*Unit) {

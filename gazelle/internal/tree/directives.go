@@ -19,56 +19,6 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
-// Settings are the directives in force in a directory.
-type Settings struct {
-	Scope string // "all", "cuda" or "listed"
-	Group string // "directory", "pair" or "subtree"
-	// Subtree is the directory that asked for Group "subtree".
-	Subtree         *Dir
-	RDC, Alwayslink string // "auto", "true" or "false"
-
-	// These are quoted for a BUILD file.
-	Defines, LocalDefines      []string
-	Copts, HostCopts, Linkopts []string
-
-	Deps, Visibility []string // absolute labels
-	TestTags         []string
-	IncludeRoots     []string // from the repository root
-	CCGroup          string   // gazelle_cc's directive
-
-	// These are patterns. Each of archs is followed by a line with the archs.
-	systemHeaders, alwayslinked, unbuilt, archs []string
-	submodules                                  string
-	updateOnly                                  bool
-}
-
-var defaults = Settings{Scope: "all", Group: "directory", RDC: "auto", Alwayslink: "auto"}
-
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
-}
-
-// IsSystemHeader reports whether a directive says that the build machine has the header.
-func (s *Settings) IsSystemHeader(name string) bool { return matchesAny(s.systemHeaders, name) }
-
-// IsUnbuilt reports whether a directive says that the file gets no rule.
-func (f *File) IsUnbuilt() bool { return matchesAny(f.Dir.Settings.unbuilt, f.Path) }
-
-// IsAlwayslinked reports whether a directive asks that every program take the source's object.
-func (f *File) IsAlwayslinked() bool {
-	return f.Dir.Settings.Alwayslink == "true" || matchesAny(f.Dir.Settings.alwayslinked, f.Path)
-}
-
-// SupportedArchs returns the archs that the last matching directive gives a source.
-func (f *File) SupportedArchs() []string {
-	for _, setting := range slices.Backward(f.Dir.Settings.archs) {
-		if pattern, archs, _ := strings.Cut(setting, "\n"); doublestar.MatchUnvalidated(pattern, f.Path) {
-			return strings.Fields(archs)
-		}
-	}
-	return nil
-}
-
 // directives returns, by name, the functions that change the settings of d.
 func (d *Dir) directives() map[string]func(value string) error {
 	s := d.Settings
@@ -121,6 +71,7 @@ func list(field *[]string, parse func(buildfile.Word) (item string, ok bool), ex
 		if words == nil {
 			*field = nil
 		}
+		*field = slices.Clip(*field) // the parent's settings share it
 		for _, word := range words {
 			item, ok := parse(word)
 			if !ok {
@@ -128,7 +79,7 @@ func list(field *[]string, parse func(buildfile.Word) (item string, ok bool), ex
 			} else if strings.HasSuffix(word.Typed, ",") && !strings.HasSuffix(word.Typed, "=,") {
 				return fmt.Errorf("%q ends with a comma; separate the values with spaces", word.Typed)
 			}
-			*field = append(slices.Clip(*field), item)
+			*field = append(*field, item)
 		}
 		return err
 	}
@@ -239,9 +190,10 @@ func (d *Dir) applyDirectives() error {
 	var errs []error
 	settings := *d.Settings
 	d.Settings = &settings
+	directives := d.directives()
 	for _, given := range d.File.Directives {
 		var err error
-		switch apply := d.directives()[given.Key]; {
+		switch apply := directives[given.Key]; {
 		case apply != nil:
 			err = apply(withoutComment(given.Value))
 		case given.Key == "ignore":

@@ -1,19 +1,9 @@
 package tree
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
-	"sort"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/scan"
@@ -137,113 +127,3 @@ func (d *Dir) add(name string, role Role) *File {
 	t.Files, t.files[f.Path] = append(t.Files, f), f
 	return f
 }
-
-// scanFiles scans the files with known suffixes, and then whatever has a name that they include.
-func (t *Tree) scanFiles() {
-	batch := graph.Filter(t.Files, func(f *File) bool { return f.Template != nil || f.Role != Other && !f.Generated })
-	others := graph.By(graph.Filter(t.Files, func(f *File) bool { return f.Role == Other && !f.Generated }), (*File).Base)
-	for batch != nil {
-		var workers errgroup.Group
-		workers.SetLimit(runtime.GOMAXPROCS(0))
-		for files := range slices.Chunk(batch, 32) {
-			workers.Go(func() error {
-				for _, f := range files {
-					f.scan()
-				}
-				return nil
-			})
-		}
-		_ = workers.Wait() // A failure is noted in its file.
-		var included []*File
-		for _, f := range batch {
-			if target := t.files[f.linkTarget]; target != nil && f.Role == CUDA && (target.Role == CXX || target.Role == C) {
-				target.Shadowed = true
-			}
-			for _, d := range f.Facts.Directives {
-				if name := path.Base(strings.Trim(d.Text, `<>"`)); d.Kind == scan.Include && others[name] != nil {
-					included, others[name] = append(included, others[name]...), nil
-				}
-			}
-		}
-		batch = included
-	}
-	scan.ApplyMacros(graph.Map(t.Files, func(f *File) *scan.File { return f.Facts }))
-}
-
-func (f *File) scan() {
-	facts, err := f.read(filepath.Join(f.Dir.Config.RepoRoot, cmp.Or(f.Template, f).Path))
-	if err == nil {
-		f.Facts = facts
-	} else if !f.Generated { // without its template, a source is only less well known
-		f.Refused = err
-	}
-}
-
-func (f *File) read(name string) (*scan.File, error) {
-	info, err := os.Lstat(name)
-	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		if name, err = filepath.EvalSymlinks(name); err != nil {
-			return nil, errors.New("it is a broken symbolic link")
-		}
-		f.linkTarget = strings.TrimPrefix(filepath.ToSlash(name), filepath.ToSlash(f.Dir.Config.RepoRoot)+"/")
-		info, err = os.Stat(name)
-	}
-	switch {
-	case strings.ContainsAny(f.Path, `:\`):
-		return nil, errors.New("a Bazel label cannot hold a colon or a backslash; rename it")
-	case err == nil && !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	case err == nil && info.Size() > scan.MaxSize:
-		return nil, scan.ErrTooLarge
-	}
-	data, err := os.ReadFile(name)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the message names the file already
-	}
-	return scan.Source(data)
-}
-
-// Parent returns the directory of a clean path; "" is the root.
-func Parent(path string) string {
-	return path[:max(strings.LastIndexByte(path, '/'), 0)]
-}
-
-// Contains reports whether path is dir or lies beneath it.
-func Contains(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return dir == "" || ok && (rest == "" || rest[0] == '/')
-}
-
-// Located is a file, or something that belongs to one.
-type Located interface{ location() string }
-
-func (f *File) location() string { return f.Path }
-
-// Between returns the items from one path up to another. Here and below, the items must be sorted by path.
-func Between[T Located](items []T, from, to string) []T {
-	index := func(path string) int {
-		return sort.Search(len(items), func(i int) bool { return items[i].location() >= path })
-	}
-	return items[index(from):index(to)]
-}
-
-// Beneath returns the items that lie beneath dir.
-func Beneath[T Located](items []T, dir string) []T {
-	if dir == "" {
-		return items
-	}
-	return Between(items, dir+"/", dir+"0") // '0' is the character after '/'
-}
-
-// Nearest returns the items beneath the closest ancestor of dir that has any.
-func Nearest[T Located](items []T, dir string) []T {
-	for dir != "" && len(items) > 1 && len(Beneath(items, dir)) == 0 {
-		dir = Parent(dir)
-	}
-	return graph.If(len(items) > 1, Beneath(items, dir), items)
-}
-
-var awkward = regexp.MustCompile(`[^\w+.-]`)
-
-// TargetName replaces the characters that would make a target awkward to name in a shell.
-func TargetName(name string) string { return awkward.ReplaceAllString(name, "_") }

@@ -112,7 +112,7 @@ func (r *Rule) listFiles() {
 	}
 	// Gazelle lists files by name, and its own filegroups with the mark. It has nothing to say of a file that it cannot read.
 	r.Ours = r.Ours && !slices.ContainsFunc(r.Values(buildfile.FileAttrs...), func(value string) bool {
-		byHand := r.Dir.RuleAt(value) != nil && !slices.Contains(slices.Concat(graph.Map(buildfile.FileAttrs, r.Marked)...), value)
+		byHand := r.Dir.RuleAt(value) != nil && !slices.Contains(graph.Flat(buildfile.FileAttrs, r.Marked), value)
 		return slices.ContainsFunc(r.Dir.filesAt(value, 0), func(f *File) bool { return byHand && !f.Instances || f.Refused != nil })
 	})
 	r.Pins = !r.Ours && r.Kind != "filegroup"

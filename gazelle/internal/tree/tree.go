@@ -25,6 +25,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/walk"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/calls"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
 )
 
 // The names under which Gazelle knows this language and gazelle_cc.
@@ -75,16 +76,18 @@ func Load(root *config.Config, rootFile *rule.File) (*Tree, error) {
 	if err := t.loadDir(&Dir{Config: clone(root), Settings: &defaults}, rootFile, submodules(root.RepoRoot)); err != nil {
 		return nil, err
 	}
+	waitForScans := startScanning(graph.Filter(t.Files, func(f *File) bool { return f.Role != Other }))
 	reader := &calls.Reader{Root: root.RepoRoot, RepoName: root.RepoName}
 	for _, d := range t.Dirs {
 		d.readRules(reader)
 		t.Rules = append(t.Rules, d.Rules...)
 	}
+	waitForScans()
 	for _, r := range t.Rules {
 		r.declareFiles()
 	}
 	slices.SortFunc(t.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
-	t.scanFiles()
+	t.scanRest()
 	for _, step := range []func(*Rule){(*Rule).listFiles, (*Rule).claimFiles} {
 		for _, r := range t.Rules {
 			step(r)

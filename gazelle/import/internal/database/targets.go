@@ -24,7 +24,7 @@ func hasMain(file string) bool {
 		return false // It is not generated yet.
 	}
 	facts, err := scan.Source(data)
-	return err == nil && slices.ContainsFunc(facts.Symbols, func(s scan.Symbol) bool { return s.IsMain() })
+	return err == nil && facts.HasMain()
 }
 
 func (u *unit) flagsKey() string { return fmt.Sprintf("%s %#v", u.Language, u.Flags) }
