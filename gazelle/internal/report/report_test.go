@@ -30,6 +30,12 @@ func TestOneMessageForEachCause(t *testing.T) {
 			[]string{"d/a.c, d/b.c include or call each other", "That leaves 1 target tagged manual: //d:a.", `"# gazelle:exclude d"`}},
 		"no exclusion of what others need": {
 			treetest.Files{"d/a.c": "#include <ev.h>", "d/d.h": "", "e/e.c": `#include "d/d.h"`}, []string{"tagged manual: //d:a."}},
+		"headers that one root would settle": {
+			treetest.Files{"d/a.c": "#include <a.h>", "d/z.c": "#include <z.h>", "d/ok.c": "", "x/a.h": "", "x/z.h": "", "x/sub/z.h": "", "y/a.h": "", "y/z.h": ""},
+			[]string{`settles z.h. That leaves 2 targets tagged manual: //d:a, //d:z. Choose with a directive such as "# gazelle:cuda_include_root //x"`}},
+		"one exclusion for a directory and those in it": {
+			treetest.Files{"d/a.c": "#include <ev.h>", "d/sub/b.c": "#include <ev.h>"},
+			[]string{"That leaves 2 targets", `file: "# gazelle:exclude d"` + "\n"}},
 		"a macro past its budget": {
 			treetest.Files{"d/BUILD": `load(":m.bzl", "m")` + "\nm()\nm()", "d/m.bzl": "def m():\n  [0] * 1000000000"},
 			[]string{"d/BUILD:2: Gazelle cannot tell which files the call of m takes"}},
@@ -40,10 +46,10 @@ func TestOneMessageForEachCause(t *testing.T) {
 	} {
 		groups := group.Make(symbols.Analyse(includes.Follow(treetest.Load(t, c.files), nil), nil))
 		w := reconcile.NewWriter(reconcile.Make(groups, resolve.All(groups)))
-		w.Updated[w.Dir("d")] = true
+		w.Updated[w.Dir("d")], w.Updated[w.Dir("d/sub")] = true, true
 		got := Messages(Run{Writer: w, Index: reconcile.CC{}, Blockers: w.Blockers(reconcile.CC{})})
 		for i, message := range got {
-			if i < len(c.want) && (!strings.Contains(message, c.want[i]) || len(message) > 600) {
+			if i < len(c.want) && (!strings.Contains(message+"\n", c.want[i]) || len(message) > 600) {
 				t.Errorf("%s: got %q, want %q in at most 600 bytes", name, message, c.want[i])
 			}
 		}
