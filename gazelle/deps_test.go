@@ -93,6 +93,9 @@ func TestLinking(t *testing.T) {
 			"src/fft/plan.cu": "#include <fft.h>\nvoid fft() {}", "src/io/file.cpp": "#include <io.h>\nvoid io() {}",
 			"app/app.cpp": "#include <all.h>\n" + program,
 		}, want: []string{"//app deps //include //src/fft"}},
+		"a test that is named after a header does not implement it": {files: files{
+			"include/sort.h": "inline void sort() {}", "testing/sort.cu": "#include <sort.h>\nDECLARE_TEST(a);", "app/app.cpp": "#include <sort.h>\n" + program,
+		}, want: []string{"//app deps //include"}},
 		"a bare prototype of another directory's function": {files: files{
 			"k/k.cu": `extern "C" void run(const int n) {}`, "app/app.c": "void run(int);\nint main() { run(1); }",
 		}, want: []string{"//app deps //k"}},

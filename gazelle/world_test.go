@@ -70,6 +70,9 @@ func TestNoRootHidesAHeader(t *testing.T) {
 		"a root that is needed": {files: files{
 			"vendors/cuda.h": "#include <cuda.h>", "vendors/hip.h": "", "a/a.cu": "#include \"vendors/cuda.h\"\n#include <hip.h>",
 		}, want: []string{"//vendors includes", "//vendors strip_include_prefix /vendors", "//vendors:cuda_header hdrs cuda.h"}},
+		"a copy of Thrust that a directive prefers goes first, unused headers and all": {files: files{
+			"BUILD": "# gazelle:cuda_include_root v", "v/thrust/sort.h": "", "v/thrust/unused.h": "", "v/thrust/sort.inl": "", "a/a.cu": "#include <thrust/sort.h>",
+		}, want: []string{"//v/thrust includes ..", "//v/thrust hdrs sort.h unused.h", "//a host_copts", "//a deps //v/thrust"}},
 		"one that cannot be stripped goes last": {files: files{
 			"v/cuda.h": "", "v/all.h": `#include "cuda.h"`, "a/a.cu": "#include <all.h>", "a/b.cpp": "#include <all.h>",
 		}, want: []string{"//v includes", "//v strip_include_prefix", "//a host_copts -idirafterv", "//a:a_cc copts -idirafterv"}},

@@ -13,7 +13,6 @@ require (
 	github.com/mattn/go-shellwords v1.0.12
 	github.com/pierrec/lz4/v4 v4.1.15
 	go.starlark.net v0.0.0-20250906160240-bf296ed553ea
-	golang.org/x/sync v0.11.0
 	google.golang.org/protobuf v1.36.3
 )
 

@@ -16,12 +16,14 @@ import (
 func (s *Set) findStrays() {
 	s.Strays, s.Crowded = map[*tree.File]bool{}, map[string]bool{}
 	roots, sought := map[string]bool{}, map[*tree.File]bool{}
+	preferred := map[string]bool{} // to the toolkit, by cuda_include_root
 	for _, include := range s.Searches {
-		roots[include.Root], sought[include.File] = true, sought[include.File] || known.IsTaken(include.Name)
+		roots[include.Root], sought[include.File] = true, sought[include.File] || known.IsSystemHeader(include.Name) || known.IsToolkitHeader(include.Name)
+		preferred[include.Root] = preferred[include.Root] || known.IsToolkitHeader(include.Name)
 	}
 	for _, f := range s.Files {
 		for root := f.Dir; root != nil && f.Role == tree.Header && !sought[f]; root = root.Parent {
-			if roots[root.Path] && known.IsTaken(root.Relative(f.Path)) {
+			if name := root.Relative(f.Path); roots[root.Path] && (known.IsSystemHeader(name) || !preferred[root.Path] && known.IsToolkitHeader(name)) {
 				s.Strays[f], s.Crowded[root.Path] = true, true
 			}
 		}

@@ -1,6 +1,7 @@
 package includes
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/cond"
@@ -180,12 +181,27 @@ func (e *evaluation) locate(spelling string) *Header {
 	return h
 }
 
+var word = regexp.MustCompile(`"[^"]*"|\w+`)
+
+// expand replaces the macros in a computed include. They count within brackets too, as in Thrust's <SYSTEM_ROOT/sort.h>.
+func (e *evaluation) expand(text string, expanding []string) string {
+	const maxDepth, maxLength = 8, 4096
+	length := 0
+	return word.ReplaceAllStringFunc(text, func(name string) string {
+		m := e.Macro(name)
+		isPlain := m.Defined && m.Params == "" && m != known.Macro(name) // "linux" is no macro under -std=c++17
+		if isPlain && !slices.Contains(expanding, name) && len(expanding) < maxDepth && length < maxLength {
+			name = e.expand(m.Text, append(expanding, name))
+		}
+		length += len(name)
+		return name
+	})
+}
+
 func (e *evaluation) include(d scan.Directive) {
 	spelling := d.Text
-	for range 8 { // #include CONFIG_HEADER, through a few macros at most
-		if !isSpelling(spelling) {
-			spelling = e.Macro(spelling).Text
-		}
+	if !isSpelling(spelling) {
+		spelling = e.expand(spelling, nil)
 	}
 	if !isSpelling(spelling) {
 		return

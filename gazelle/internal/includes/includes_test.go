@@ -35,6 +35,10 @@ func TestWhereIncludesLead(t *testing.T) {
 		`#include <nowhere.h>`:                                       "missing",
 		"#ifdef _WIN32\n#include <windows.h>\n#endif":                "",
 		"#if CUDA_VERSION < 9000\n#include <old.h>\n#endif":          "missing maybe",
+		"#define DIR lib\n#define H <DIR/top.h>\n#include H":         "lib/top.h under ",
+		"#define near far\n#define H \"near.h\"\n#include H":         "app/near.h",
+		"#define H <H/H.h>\n#include H":                              "missing",
+		"#define H <linux/fs.h>\n#include H":                         "system",
 		"#if FROM_RULE == 2\n#include \"near.h\"\n#endif":            "app/near.h",
 		"#include \"lib/top.h\"\n#ifdef TOP\n#include <x.h>\n#endif": "lib/top.h, missing",
 	} {

@@ -49,10 +49,10 @@ func IsSystemHeader(name string) bool {
 	return cxxHeaders[name] || isC && (cHeaders[stem] || obscureHeaders[stem] || strings.HasSuffix(stem, "mmintrin"))
 }
 
-// IsTaken reports whether the system or the toolkit has a header of that name.
-func IsTaken(name string) bool {
+// IsToolkitHeader reports whether the toolkit has a header of that name.
+func IsToolkitHeader(name string) bool {
 	needs, _ := ToolkitHeader(name)
-	return needs != 0 || IsSystemHeader(name)
+	return needs != 0
 }
 
 // IsObscureHeader reports whether a system header's name, in quotes, more likely means a project's own.

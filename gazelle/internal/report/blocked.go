@@ -95,9 +95,9 @@ func causeOf(i includes.Include) string {
 	return remedy(i)
 }
 
-// likeliestRoot returns the highest directory that would settle an ambiguous include.
+// likeliestRoot returns the directory that would settle an ambiguous include: the highest of the nearest.
 func likeliestRoot(i includes.Include) string {
-	highest := slices.MinFunc(i.Candidates, func(a, b *tree.File) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	highest := slices.MinFunc(tree.Nearest(i.Candidates, i.From.File.Dir.Path), func(a, b *tree.File) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
 	return "//" + includes.RootOf(highest, i.Name)
 }
 

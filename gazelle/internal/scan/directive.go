@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
@@ -87,8 +88,11 @@ func (s *scanner) endArm() *conditional {
 }
 
 // markGuard finds an #ifndef that defines its own macro, where nothing but it and its #endif is outside.
+// If that is all that the file does, and the macro has a value, it is a default.
 func (s *scanner) markGuard() {
-	if all := s.file.Directives; s.unguarded == 2 && len(all) > 2 && all[1].Kind == Define && s.branch == 0 {
+	all := s.file.Directives
+	isDefault := len(all) == 3 && all[1].Text != "" && !slices.ContainsFunc(s.file.Symbols, func(s Symbol) bool { return s.Kind != Macro })
+	if s.unguarded == 2 && len(all) > 2 && all[1].Kind == Define && s.branch == 0 && !isDefault {
 		all[0].Guard = all[0].Text == "!defined "+all[1].Name || all[0].Text == "!defined("+all[1].Name+")"
 		s.file.Once = s.file.Once || all[0].Guard
 	}

@@ -13,14 +13,6 @@ import (
 // Calling one of these from device code needs the device runtime, which only relocatable code can link.
 var deviceRuntimeNames = append(graph.Map(known.DeviceRuntimeCalls, scan.HashOf), scan.Launch)
 
-// findExits returns the symbols that are worth tracing a unit's mentions to.
-func (t *table) findExits(runtime *graph.Set[scan.Hash]) []*entry {
-	templates := graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Traits.Has(scan.Template) && !e.isDeclaration() && !e.IsSource() }), (*entry).outline)
-	return graph.Filter(t.live, func(e *entry) bool {
-		return t.leadsOut(e, e.Traits.Has(scan.Template) && templates[e.Outline] != nil) || t.callsRuntime(e, runtime)
-	})
-}
-
 // runtimeNames returns deviceRuntimeNames, and the macros that lead to them.
 func (t *table) runtimeNames() *graph.Set[scan.Hash] {
 	users, names := map[scan.Hash][]scan.Hash{}, &graph.Set[scan.Hash]{}
@@ -42,13 +34,12 @@ func (t *table) callsRuntime(e *entry, names *graph.Set[scan.Hash]) bool {
 	})
 }
 
-// leadsOut is true of a declaration that another source may define, where no include shows that. For a template
-// that a header defines, only an explicit instance counts.
-func (t *table) leadsOut(decl *entry, instancesOnly bool) bool {
+// leadsOut is true of a declaration that another source may define, where no include shows that.
+func (t *table) leadsOut(decl *entry) bool {
 	elsewhere := func(def *entry) bool {
 		// A header may define it too, for the one source that sets a macro.
 		apart := def.File != decl.File || t.included[def.File] && def.Branch != decl.Branch
-		return apart && (def.Kind == scan.Instance || !instancesOnly && decl.resembles(def))
+		return apart && (def.Kind == scan.Instance || t.mayDefine(def, decl))
 	}
 	return decl.isDeclaration() && !decl.shown && !decl.Traits.Has(scan.Inline|scan.Internal) &&
 		(slices.ContainsFunc(t.definitions(decl), elsewhere) || slices.ContainsFunc(t.loose[decl.Outline], elsewhere))

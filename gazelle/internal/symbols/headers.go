@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,7 @@ func (t *table) matchDeclarations() {
 		for _, def := range graph.Filter(t.of[u.File], func(e *entry) bool { return u.View.Has(e.Branch) && isExternal(e.Symbol, e.File) }) {
 			for _, decl := range c.visible(declared[def.Outline]) {
 				// A resemblance counts only if nothing has the declaration's own spelling.
-				matches := def.Signature == decl.Signature || t.exact[decl.Signature] == nil && def.resembles(decl)
+				matches := def.Signature == decl.Signature || t.exact[decl.Signature] == nil && t.mayDefine(def, decl)
 				if matches && !slices.Contains(decl.implementers, u) {
 					decl.implementers, def.claimed = append(decl.implementers, u), true
 				}
@@ -70,6 +71,9 @@ func (t *table) matchDeclarations() {
 		}
 	}
 }
+
+// A source in such a directory is named after the header that it tests.
+var inTests = regexp.MustCompile(`(^|/)(unit_?)?test(s|ing)?/`)
 
 // pairHeaders finds the sources that every includer of a header may be linked with, and returns the names that each offers so.
 func (t *table) pairHeaders() map[*Unit][]scan.Hash {
@@ -81,7 +85,7 @@ func (t *table) pairHeaders() map[*Unit][]scan.Hash {
 			headers = []*tree.File{t.File(stem + ".h"), t.File(stem + ".cuh"), t.File(stem + ".hpp")}
 		}
 		for _, header := range headers {
-			if header != nil && !header.IsSource() && header.Stem() == u.Stem() {
+			if header != nil && !header.IsSource() && header.Stem() == u.Stem() && (!inTests.MatchString(u.Path) || inTests.MatchString(header.Path)) {
 				namesakes[header] = append(namesakes[header], u)
 			}
 		}

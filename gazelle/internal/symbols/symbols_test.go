@@ -14,6 +14,7 @@ func TestUnits(t *testing.T) {
 		include     = "#include \"h.h\"\n"
 		classes     = "struct A { __device__ int get(); };\nstruct B { __device__ int get(); };\n"
 		onlyWithRDC = "#if defined(__CUDACC_RDC__) && !IS_CLANG(>, 22)\n#define HAS_CDP() 1\n#endif\n#if HAS_CDP()\n"
+		template    = "template <class T> void f(T)"
 		getB        = "__device__ int B::get() { return 0; }"
 	)
 	for name, c := range map[string]struct{ header, user, other, want string }{
@@ -34,6 +35,8 @@ func TestUnits(t *testing.T) {
 		"one that a header makes only with rdc":     {onlyWithRDC + "__device__ inline void f() { cudaFree(0); }\n#endif", "__global__ void k() { f(); }", "", "cuda"},
 		"one that the source makes only with rdc":   {"", onlyWithRDC + "__global__ void k() { cudaFree(0); }\n#endif\n__global__ void j() {}", "", "cuda rdc"},
 		"a runtime function that a type names":      {"using R = Resource<cudaMalloc>;\n__device__ inline void f(R) { cudaGetDevice(0); }", "__global__ void k(R *r) {}", "", "cuda"},
+		"an overload of a header's template":        {template + ";\n" + template + " {}", "void g() { f(1); }", "void f(Mine) {}", ""},
+		"a specialisation of one":                   {template + " {}\ntemplate <> void f<int>(int);", "void g() { f(1); }", "template <> void f<int>(int) {}", "uses implementer"},
 		"the same function twice":                   {"", "void run() {}", "void run() {}", "rival"},
 		"members of classes that a macro opens": {"#define BEGIN(n) struct n {\n#define END };",
 			"BEGIN(X)\nint a() {}\nvoid run() {}\nEND", "BEGIN(Y)\nint b() {}\nvoid run() {}\nEND", ""},
@@ -68,7 +71,7 @@ func TestOnlyWhatCanLeadOutOfAUnitIsTraced(t *testing.T) {
 			"template <class T> void sort(T);\ntemplate <class T> void sort(T) {}",
 		"helper.h": "inline void viaHelper() { hidden(); }", // its includer declares that
 		"a.cu":     "void hidden();\n#include \"helper.h\"\n#include \"library.h\"\nint main() { viaHelper(); launch(); sort(1); }",
-		"b.cu":     "void hidden() {}\ntemplate <class T> void sort(T) {}",
+		"b.cu":     "void hidden() {}\nvoid sort(Mine) {}",
 	}), nil)
 	a := Analyse(g, nil)
 	index := newTable(a).newNameIndex()

@@ -60,6 +60,7 @@ type table struct {
 	live []*entry // that some view compiles
 	// exact and loose hold what other sources can link to, by signature and by outline.
 	exact, loose map[scan.Key][]*entry
+	templates    map[scan.Key][]*entry // that headers define, by outline
 	instances    map[scan.Hash][]*entry
 	relays       relays
 	includers    map[branchOf][]*Unit
@@ -93,7 +94,13 @@ func newTable(a *Analysis) *table {
 	t.exact = graph.By(external, func(e *entry) scan.Key { return e.Signature })
 	t.loose = graph.By(external, (*entry).outline)
 	t.instances = graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Kind == scan.Instance && !e.isDeclaration() }), (*entry).OwnName)
+	t.templates = graph.By(graph.Filter(t.live, func(e *entry) bool { return e.Traits.Has(scan.Template) && !e.isDeclaration() && !e.IsSource() }), (*entry).outline)
 	return t
+}
+
+// mayDefine takes what merely resembles a template that a header defines for an overload of it.
+func (t *table) mayDefine(def, decl *entry) bool {
+	return def.resembles(decl) && (def.Params == decl.Params || !decl.Traits.Has(scan.Template) || t.templates[decl.Outline] == nil)
 }
 
 // isSound reports whether a unit can be built, as far as is known before its uses are.
