@@ -22,11 +22,12 @@ func (r *Run) blocked(targets []*reconcile.Target) {
 			return symbols.IsBroken(i, func(h *includes.Header) bool { return r.Index.Header(h) != "" })
 		})...)
 	}
-	sites := graph.By(broken, causeOf)
+	r.findFamilies(broken)
+	sites := graph.By(broken, r.causeOf)
 	manual := graph.Filter(targets, func(t *reconcile.Target) bool { return r.Blockers[t] != nil })
 	for _, same := range by(manual, func(t *reconcile.Target) string {
 		if b := r.Blockers[t]; b.Include != nil {
-			return causeOf(*b.Include)
+			return r.causeOf(*b.Include)
 		}
 		return r.Blockers[t].Cause
 	}) {
@@ -34,7 +35,7 @@ func (r *Run) blocked(targets []*reconcile.Target) {
 		if b.Include == nil {
 			r.say("%s. %s", b.Cause, leaves)
 		} else {
-			r.say("%s. %s. %s", problem(*b.Include, sites[causeOf(*b.Include)]), leaves, remedy(*b.Include))
+			r.say("%s. %s. %s", problem(*b.Include, sites[r.causeOf(*b.Include)]), leaves, r.remedy(*b.Include))
 		}
 	}
 	r.offerExclusions(manual)
@@ -88,11 +89,11 @@ func problem(first includes.Include, all []includes.Include) string {
 }
 
 // causeOf is the same for the includes that one edit would mend.
-func causeOf(i includes.Include) string {
+func (r *Run) causeOf(i includes.Include) string {
 	if i.Candidates != nil {
 		return likeliestRoot(i)
 	}
-	return remedy(i)
+	return r.remedy(i)
 }
 
 // likeliestRoot returns the directory that would settle an ambiguous include: the highest of the nearest.
@@ -101,9 +102,37 @@ func likeliestRoot(i includes.Include) string {
 	return "//" + includes.RootOf(highest, i.Name)
 }
 
+var familyName = regexp.MustCompile(`^([a-z]+|Q)[A-Z][^/]*$`)
+
+// familyOf returns the prefix of a name such as vtkCamera.h or QDialog, or "".
+func familyOf(name string) string {
+	if match := familyName.FindStringSubmatch(name); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (r *Run) findFamilies(broken []includes.Include) {
+	const several = 3
+	r.families = map[string]bool{}
+	for family, names := range graph.By(graph.Unique(graph.Map(broken, func(i includes.Include) string { return i.Name })), familyOf) {
+		if family != "" && len(names) >= several {
+			r.families[family] = true
+		}
+	}
+	for _, f := range r.Files {
+		if len(r.families) == 0 {
+			return
+		}
+		for _, i := range graph.Filter(r.Includes(f), func(i includes.Include) bool { return i.Found() }) {
+			delete(r.families, familyOf(i.Name)) // a directive would take that header too
+		}
+	}
+}
+
 var torchDirs = []string{"ATen", "c10", "torch"}
 
-func remedy(i includes.Include) string {
+func (r *Run) remedy(i includes.Include) string {
 	dir, _, nested := strings.Cut(i.Name, "/")
 	pattern, installed, resolve := "^"+regexp.QuoteMeta(i.Name)+"$", i.Name, `"# gazelle:resolve cuda `+i.Name+` LABEL"`
 	switch from := i.From.File.Dir; {
@@ -121,6 +150,8 @@ func remedy(i includes.Include) string {
 		return `Name its library with "# gazelle:resolve_regexp cuda ^(` + strings.Join(torchDirs, "|") + `)/.* LABEL"`
 	case nested && dir != "..":
 		pattern, installed = "^"+regexp.QuoteMeta(dir)+"/.*", dir+"/**"
+	case r.families[familyOf(i.Name)]:
+		pattern, installed = "^"+familyOf(i.Name)+"[A-Z][^/]*$", familyOf(i.Name)+"[A-Z]*"
 	}
 	return fmt.Sprintf(`Name its library with "# gazelle:resolve_regexp cuda %s LABEL", or, if it is installed, add "# gazelle:cuda_system_headers %s"`, pattern, installed)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/buildfile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/calls"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/graph"
+	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/group"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/includes"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/reconcile"
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/symbols"
@@ -25,6 +26,8 @@ type Run struct {
 	Blockers map[*reconcile.Target]*symbols.Blocker
 
 	messages []string
+	// families holds the prefixes that several missing headers have and no other, such as vtk.
+	families map[string]bool
 }
 
 // Messages returns those that concern the packages that were updated.
@@ -97,10 +100,13 @@ func (r *Run) files() {
 
 // groups explains the rules that a reader would not expect, and those that are gone.
 func (r *Run) groups(targets []*reconcile.Target) {
-	for _, c := range r.Cycles {
-		if top := r.TargetOf(c.Top); len(graph.Unique(c.Merged)) > 1 && r.Updated[top.Dir] {
-			r.say("%s include or call each other, so they are merged into one library in //%s", list(slices.Sorted(slices.Values(c.Merged))), top.Dir.Path)
-		}
+	const explained = 4
+	cycles := graph.Filter(r.Cycles, func(c *group.Cycle) bool { return len(graph.Unique(c.Merged)) > 1 && r.Updated[c.Top.Dir] })
+	for _, c := range cycles[:min(len(cycles), explained)] {
+		r.say("%s include or call each other, so they are merged into one library in //%s", list(slices.Sorted(slices.Values(c.Merged))), c.Top.Dir.Path)
+	}
+	if len(cycles) > explained {
+		r.say("These are merged for the same reason: %s", list(graph.Map(cycles[explained:], func(c *group.Cycle) string { return r.TargetOf(c.Top).Label })))
 	}
 	apart := graph.Filter(targets, func(t *reconcile.Target) bool {
 		return t.Rule == nil && t.Auxiliary && t.Units != nil && t.Units[0].Rival != nil && r.Blockers[t] == nil

@@ -19,6 +19,11 @@ func TestOneMessageForEachCause(t *testing.T) {
 		many[fmt.Sprintf("d/k%d.cu", i)] = fmt.Sprintf("#include <mpi/%d.h>", i)
 		views[fmt.Sprintf("d/k%d.cu", i)] = fmt.Sprintf("#define N %d\n#include \"h.h\"", i)
 	}
+	cycles := treetest.Files{}
+	for i := range 6 {
+		cycles[fmt.Sprintf("d/a%d.c", i)] = fmt.Sprintf("#include <ev.h>\nint b%d();\nint a%[1]d() { b%[1]d(); }", i)
+		cycles[fmt.Sprintf("d/b%d.c", i)] = fmt.Sprintf("#include <ev.h>\nint a%d();\nint b%[1]d() { a%[1]d(); }", i)
+	}
 	for name, c := range map[string]struct {
 		files treetest.Files
 		want  []string
@@ -33,6 +38,13 @@ func TestOneMessageForEachCause(t *testing.T) {
 		"headers that one root would settle": {
 			treetest.Files{"d/a.c": "#include <a.h>", "d/z.c": "#include <z.h>", "d/ok.c": "", "x/a.h": "", "x/z.h": "", "x/sub/z.h": "", "y/a.h": "", "y/z.h": ""},
 			[]string{`settles z.h. That leaves 2 targets tagged manual: //d:a, //d:z. Choose with a directive such as "# gazelle:cuda_include_root //x"`}},
+		"headers that share a prefix": {
+			treetest.Files{"d/a.c": "#include <vtkA.h>", "d/b.c": "#include <vtkB.h>", "d/c.c": "#include <vtkC.h>", "d/ok.c": ""},
+			[]string{`3 targets tagged manual: //d:a, //d:b, //d:c. Name its library with "# gazelle:resolve_regexp cuda ^vtk[A-Z][^/]*$ LABEL"`}},
+		"a prefix that the repository has too": {
+			treetest.Files{"d/a.c": "#include <myA.h>", "d/b.c": "#include <myB.h>", "d/c.c": "#include <myC.h>", "d/ok.c": `#include "myD.h"`, "d/myD.h": ""},
+			[]string{`^myA\.h$`, `^myB\.h$`, `^myC\.h$`}},
+		"many merges": {cycles, []string{"each other", "each other", "each other", "each other", "merged for the same reason: //d:a4, //d:a5", "manual", "exclude"}},
 		"one exclusion for a directory and those in it": {
 			treetest.Files{"d/a.c": "#include <ev.h>", "d/sub/b.c": "#include <ev.h>"},
 			[]string{"That leaves 2 targets", `file: "# gazelle:exclude d"` + "\n"}},
