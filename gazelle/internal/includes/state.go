@@ -96,7 +96,8 @@ func (s *state) doubted(number int32, doubt cond.Doubt) int32 {
 	return s.number(d)
 }
 
-// fold reduces the log from start on to one use of each name, and returns those.
+// fold reduces the log from start on to one use of each name, and returns those. A definition stays certain if a
+// doubtful line only repeats it.
 func (s *state) fold(start int) []use {
 	folded := s.log[:start]
 	for _, u := range s.log[start:] {
@@ -104,7 +105,6 @@ func (s *state) fold(start int) []use {
 		if i < start || i >= len(folded) || folded[i].name != u.name {
 			s.places[u.name], folded = len(folded), append(folded, u)
 		} else if u.left != none && s.doubted(folded[i].left, s.definitions[u.left].Doubt) != u.left {
-			// That leaves out a definition which may only be made once more.
 			folded[i].left = u.left
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/rules-fatbin/rules_fatbin/gazelle/internal/tree"
 )
 
+// An exit is a symbol that is worth tracing a unit's mentions to: one for which leadsOut or callsRuntime holds.
+
 // Calling one of these from device code needs the device runtime, which only relocatable code can link.
 var deviceRuntimeNames = append(graph.Map(known.DeviceRuntimeCalls, scan.HashOf), scan.Launch)
 
@@ -48,9 +50,11 @@ func (t *table) leadsOut(decl *entry) bool {
 // relays are the files whose inline code may pass a use on to one of the exits. Without that limit, a name such as get
 // would make all of a template library matter.
 type relays struct {
-	// seeing include an exit. naming do not, but have its name: a header may leave it to its includer to declare a
-	// function, and a kernel template may call a member of any class. They count only in the files that see such an exit.
-	seeing, naming, seeingNamed map[*tree.File]bool
+	// seeing holds the files that include an exit.
+	seeing map[*tree.File]bool
+	// naming holds those that only have its name: a header may leave it to its includer to declare a function, and
+	// a kernel template may call a member of any class. They count only for seeingNamed, which include such an exit.
+	naming, seeingNamed map[*tree.File]bool
 }
 
 func (t *table) findRelays(exits []*entry) (r relays) {

@@ -29,7 +29,6 @@ type name struct {
 func (t *table) newNameIndex() nameIndex {
 	t.findClasses()
 	runtime := t.runtimeNames()
-	// The exits are the symbols that are worth tracing a unit's mentions to.
 	exits := graph.Filter(t.live, func(e *entry) bool { return t.leadsOut(e) || t.callsRuntime(e, runtime) })
 	var seeds graph.Set[scan.Hash]
 	for _, e := range exits {

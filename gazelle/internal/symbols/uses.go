@@ -22,7 +22,7 @@ const (
 )
 
 // visit is a mark that one unit leaves on a name or an entry, and that the next unit overwrites. A source that
-// includes a template library visits some hundred thousand, which would be slow to keep in sets.
+// includes a template library visits so many that sets would be slow.
 type visit struct {
 	unit   *Unit
 	spaces uint8
