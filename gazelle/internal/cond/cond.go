@@ -54,7 +54,8 @@ type Env interface {
 func Eval(condition string, env Env) Value {
 	e := expander{env: env, budget: maxTokens}
 	e.expand(tokenize(condition), nil)
-	if p := (parser{tokens: e.out}); e.budget >= 0 {
+	if e.budget >= 0 {
+		p := parser{tokens: e.out}
 		if value := p.conditional(); !p.failed && len(p.tokens) == 0 {
 			return value
 		}

@@ -18,12 +18,16 @@ func (s *Set) findStrays() {
 	roots, sought := map[string]bool{}, map[*tree.File]bool{}
 	preferred := map[string]bool{} // to the toolkit, by cuda_include_root
 	for _, include := range s.Searches {
-		roots[include.Root], sought[include.File] = true, sought[include.File] || known.IsSystemHeader(include.Name) || known.IsToolkitHeader(include.Name)
-		preferred[include.Root] = preferred[include.Root] || known.IsToolkitHeader(include.Name)
+		ofToolkit := known.IsToolkitHeader(include.Name)
+		roots[include.Root], preferred[include.Root] = true, preferred[include.Root] || ofToolkit
+		sought[include.File] = sought[include.File] || ofToolkit || known.IsSystemHeader(include.Name)
 	}
 	for _, f := range s.Files {
 		for root := f.Dir; root != nil && f.Role == tree.Header && !sought[f]; root = root.Parent {
-			if name := root.Relative(f.Path); roots[root.Path] && (known.IsSystemHeader(name) || !preferred[root.Path] && known.IsToolkitHeader(name)) {
+			if !roots[root.Path] {
+				continue
+			}
+			if name := root.Relative(f.Path); known.IsSystemHeader(name) || !preferred[root.Path] && known.IsToolkitHeader(name) {
 				s.Strays[f], s.Crowded[root.Path] = true, true
 			}
 		}

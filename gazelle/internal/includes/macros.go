@@ -48,8 +48,8 @@ func sharedMacros(t *tree.Tree) []string {
 	home := map[string]*tree.File{} // the one file that mentions a name; nil if several do, or a command line
 	mention := func(f *tree.File, names ...string) []string {
 		for _, name := range names {
-			other, known := home[name]
-			home[name] = graph.If(known && other != f, nil, f)
+			other, seen := home[name]
+			home[name] = graph.If(seen && other != f, nil, f)
 		}
 		return names
 	}

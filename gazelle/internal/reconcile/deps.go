@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
@@ -114,7 +115,7 @@ func (p *Plan) chooseDeps() {
 	}
 	beneath := map[string]*graph.Set[*Target]{}
 	for _, t := range graph.Filter(p.Targets, func(t *Target) bool { return t.Kind != "filegroup" && t.IsEditable() }) {
-		for _, text := range t.Setting(func(s *tree.Settings) []string { return s.Deps }) {
+		for _, text := range t.givenDeps() {
 			if beneath[text] == nil {
 				beneath[text] = &graph.Set[*Target]{}
 				beneath[text].Add(graph.Reachable([]*Target{p.target(text)}, p.Edges)...)
@@ -130,6 +131,11 @@ func (p *Plan) chooseDeps() {
 			p.complete(t)
 		}
 	}
+}
+
+// givenDeps returns the labels that cuda_deps asks for.
+func (t *Target) givenDeps() []string {
+	return t.Setting(func(s *tree.Settings) []string { return s.Deps })
 }
 
 // supply gives a target that is not the user's all that it needs.
@@ -152,11 +158,11 @@ func (p *Plan) supply(t *Target) {
 			t.gain(Dep{Target: fit[0], For: need.File})
 		}
 	}
+	given := sync.OnceValue(t.givenDeps)
+	named := func(dep *Target) bool {
+		return slices.Contains(given(), dep.Label) || t.Old != nil && dep.Old != nil && slices.Contains(t.Old.Deps, dep.Old)
+	}
 	for _, need := range later {
-		given := t.Setting(func(s *tree.Settings) []string { return s.Deps })
-		named := func(dep *Target) bool {
-			return slices.Contains(given, dep.Label) || t.Old != nil && dep.Old != nil && slices.Contains(t.Old.Deps, dep.Old)
-		}
 		switch fit, dep := options(need), p.byGroup[need.From[0]]; {
 		case fit == nil && need.Reason == group.Perhaps:
 		case (fit != nil || !named(dep)) && p.has(t, need, fit == nil && !need.Reason.IsInclude()):

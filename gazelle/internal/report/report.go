@@ -49,8 +49,13 @@ func (r *Run) say(format string, args ...any) {
 
 // by sorts items into lists of equal key, in the order of each list's first item.
 func by[T any](items []T, key func(T) string) [][]T {
-	lists := graph.By(items, key)
-	return graph.Map(graph.Unique(graph.Map(items, key)), func(k string) []T { return lists[k] })
+	var keys graph.Set[string]
+	lists := graph.By(items, func(item T) string {
+		k := key(item)
+		keys.Add(k)
+		return k
+	})
+	return graph.Map(keys.Items, func(k string) []T { return lists[k] })
 }
 
 // list keeps a message readable when there are hundreds of items.

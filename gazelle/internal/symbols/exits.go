@@ -57,8 +57,7 @@ type relays struct {
 	naming, seeingNamed map[*tree.File]bool
 }
 
-func (t *table) findRelays(exits []*entry) (r relays) {
-	included := graph.Filter(t.live, func(e *entry) bool { return t.included[e.File] })
+func (t *table) findRelays(exits, included []*entry) (r relays) {
 	r.seeing = t.above(append(graph.Filter(included, (*entry).IsSource), exits...))
 	onDevice := graph.By(graph.Filter(exits, func(e *entry) bool { return e.Traits.Has(scan.Device) }), (*entry).OwnName)
 	onHost := graph.By(graph.Filter(exits, func(e *entry) bool { return e.class == nil }), (*entry).OwnName)
@@ -68,15 +67,17 @@ func (t *table) findRelays(exits []*entry) (r relays) {
 		}
 	}
 	var names graph.Set[scan.Hash]
-	r.naming = t.above(graph.Filter(included, func(e *entry) (hasName bool) {
-		for _, use := range graph.If(r.seeing[e.File] || exits == nil, nil, e.Uses) {
-			if onHost[use.Name] != nil || (e.Kind == scan.Macro || e.Traits.Has(scan.Device|scan.Kernel)) && onDevice[use.Name] != nil {
+	var callers []*entry
+	for _, e := range graph.Filter(included, func(e *entry) bool { return !r.seeing[e.File] }) {
+		mayBeOnDevice := e.Kind == scan.Macro || e.Traits.Has(scan.Device|scan.Kernel)
+		for _, use := range e.Uses {
+			if onHost[use.Name] != nil || mayBeOnDevice && onDevice[use.Name] != nil {
 				names.Add(use.Name)
-				hasName = true
+				callers = append(callers, e)
 			}
 		}
-		return hasName
-	}))
+	}
+	r.naming = t.above(callers)
 	r.seeingNamed = t.above(graph.Flat(names.Items, func(name scan.Hash) []*entry { return slices.Concat(onHost[name], onDevice[name]) }))
 	return r
 }

@@ -21,8 +21,8 @@ type name struct {
 	free, members []*entry
 	isRuntime     bool
 	// The rest is of the unit that is being traced.
-	mentioned, opened visit
-	meantIn           *Unit
+	mentioned         visit
+	openedIn, meantIn *Unit
 	meant             []*entry
 }
 
@@ -34,7 +34,8 @@ func (t *table) newNameIndex() nameIndex {
 	for _, e := range exits {
 		seeds.Add(slices.Concat(e.class, e.triggers())...)
 	}
-	t.relays = t.findRelays(exits)
+	included := graph.Filter(t.live, func(e *entry) bool { return t.included[e.File] })
+	t.relays = t.findRelays(exits, included)
 	relays, users := func(e *entry) bool { return t.relays.seeing[e.File] || t.relays.naming[e.File] }, map[scan.Hash][]scan.Hash{}
 	for _, e := range graph.Filter(t.live, func(e *entry) bool { return relays(e) && (!e.isRoot() || t.included[e.File]) }) {
 		triggers := slices.Concat(e.triggers(), e.class)
@@ -46,7 +47,7 @@ func (t *table) newNameIndex() nameIndex {
 	for _, hash := range append(graph.Reachable(seeds.Items, func(hash scan.Hash) []scan.Hash { return users[hash] }), runtime.Items...) {
 		x[hash] = &name{isRuntime: slices.Contains(deviceRuntimeNames, hash)}
 	}
-	for _, e := range graph.Filter(t.live, func(e *entry) bool { return t.included[e.File] }) {
+	for _, e := range included {
 		// Otherwise a definition matters only in that it may satisfy a declaration.
 		leadsOn := (relays(e) || e.Kind == scan.Macro) && slices.ContainsFunc(e.Uses, func(use scan.Use) bool { return x[use.Name] != nil })
 		for _, trigger := range e.triggers() {

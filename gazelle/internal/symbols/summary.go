@@ -108,7 +108,10 @@ func newUnit(v *includes.View, s summary, cuda bool) *Unit {
 // Promoted returns the C++ sources that only a CUDA compiler can build. They are judged as C++ sees them, since what
 // they hide under __CUDACC__ is optional.
 func Promoted(g *includes.Graph) map[*tree.File]bool {
-	promoted, summaries := map[*tree.File]bool{}, sync.OnceValue(func() []summary { return includes.Gather(g, ownSummary, summary.join) })
+	promoted, summaries := map[*tree.File]bool{}, sync.OnceValue(func() []summary {
+		_, all := summarise(g)
+		return all
+	})
 	for _, v := range g.Sources {
 		f := v.File
 		if f.Role != tree.CXX || f.AsCUDA || f.Pins != nil || f.Withheld != "" {

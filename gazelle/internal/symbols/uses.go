@@ -108,9 +108,10 @@ func (t *tracer) meant(n *name) []*entry {
 
 // open makes the members of a class count, also for the mentions that came before the class's.
 func (t *tracer) open(class *name) {
-	if class.members == nil || !class.opened.add(t.unit, inType) {
+	if class.members == nil || class.openedIn == t.unit {
 		return
 	}
+	class.openedIn = t.unit
 	members := t.closure.visible(class.members)
 	for _, e := range members {
 		n := t.names[e.OwnName()]

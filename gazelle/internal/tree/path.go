@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"regexp"
 	"sort"
 	"strings"
 )
@@ -48,7 +47,12 @@ func Nearest[T Located](items []T, dir string) []T {
 	return items
 }
 
-var awkward = regexp.MustCompile(`[^\w+.-]`)
-
 // TargetName replaces the characters that would make a target awkward to name in a shell.
-func TargetName(name string) string { return awkward.ReplaceAllString(name, "_") }
+func TargetName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || strings.ContainsRune("_-+.", r) {
+			return r
+		}
+		return '_'
+	}, name)
+}
